@@ -1,0 +1,1 @@
+"""Exact numbers, monomials and rational functions: SymPy at the door, FLINT inside."""

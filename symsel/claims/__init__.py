@@ -1,0 +1,1 @@
+"""The papers' claims as runnable checks, and the checking of a user's own formula."""

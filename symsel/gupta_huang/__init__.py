@@ -1,0 +1,1 @@
+"""Gupta & Huang (1977): screening the variables of a linear regression."""

@@ -1,0 +1,1 @@
+"""Laws of x. Each is a source of moments E(x^η)."""
