@@ -16,7 +16,7 @@ a template                  itself
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from string.templatelib import Template
 from typing import TYPE_CHECKING, Any
 
@@ -26,7 +26,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Figure:
-    """A number to show as a decimal, with ``most`` digits at most. ``None`` does not exist."""
+    """A number to show as a decimal, with ``most`` digits at most. ``None`` does not exist.
+
+    The figure of a formula is that formula with decimal coefficients.
+    """
 
     value: Any
     most: int | None = None
@@ -74,6 +77,26 @@ class Grid:
     condition: Basic | None = None
     name: str | None = None
 
+    def as_list(self) -> list[Equation | Paragraph]:
+        """Return the matrix entry by entry, as it is shown when it is too wide for the page."""
+        n, entries = len(self.rows), self.entries
+        symmetric = list(self.rows) == list(self.columns) and all(
+            entries[i][j] == entries[j][i] for i in range(n) for j in range(i)
+        )
+        listed = [
+            Equation(t"{self.left}[{row}, {column}]", entries[i][j])
+            for i, row in enumerate(self.rows)
+            for j, column in enumerate(self.columns)
+            if entries[i][j] != 0 and (i <= j or not symmetric)
+        ]
+        remarks = t"The entries of ${self.left}$, by row and column"
+        remarks += t"." if self.condition is None else t", for {self.condition}."
+        if symmetric and n > 1:
+            remarks += t" It is symmetric, so each is given once."
+        if any(entry == 0 for row in entries for entry in row):
+            remarks += t" Those not listed are 0."
+        return [Paragraph(remarks), *listed]
+
 
 @dataclass(frozen=True, slots=True)
 class Lookup:
@@ -103,11 +126,13 @@ class Report:
     ``data`` becomes the JSON: an ``int`` stays a count, any other number becomes a decimal
     string, prose becomes plain text, and an expression becomes a string in SymPy's syntax.
     ``notes`` say what was done to the input; the command line sends them to standard error.
-    ``digits`` is how many digits a person is shown by default.
+    ``digits`` is how many digits a person is shown by default. ``names`` are a user's names for
+    variables: in formulas they read as typed, so that a column "gamma" does not become γ.
     """
 
     title: Prose
     blocks: Sequence[Block]
     data: Mapping[str, Any]
-    notes: Sequence[str] = field(default=())
+    notes: Sequence[str] = ()
     digits: int = 6
+    names: Sequence[str] = ()
