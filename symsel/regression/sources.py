@@ -1,0 +1,184 @@
+"""Whatever holds a user's table, as a ``Table``: a file, a workbook, a data frame or a dict."""
+
+import io
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Set as AbstractSet
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from flint import fmpq, fmpz
+
+from symsel.algebra.numbers import exact
+from symsel.errors import SymselError, TooLarge
+from symsel.regression import table
+from symsel.regression.column import BAR, POINT, marks
+from symsel.regression.names import find, matches
+from symsel.regression.table import MAX_ROWS, MAX_TOP, Row, Table, Wanted
+from symsel.regression.text import read_text
+
+lazy from numbers import Rational
+
+lazy import narwhals
+lazy import python_calamine
+
+MAX_BYTES = 500_000_000  # of a file
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how xlsx and ods files start, and xls
+_NOTHING = {"None", "<NA>", "NaT", "--"}  # the missing values of Python, pandas and NumPy
+
+
+def load(source: Any, wanted: Wanted, encoding: str | None, sheet: str | int | None) -> Table:
+    """Return the ``wanted`` columns of ``source``."""
+    is_file = isinstance(source, str | os.PathLike | io.IOBase)
+    raw, encoding = _contents(source, encoding) if is_file else (b"", None)
+    if raw.startswith(_WORKBOOKS):
+        return _workbook(raw, wanted, sheet)
+    if sheet is not None:
+        raise SymselError("--sheet is for a workbook, and this table is none")
+    if is_file:
+        return read_text(raw, wanted, encoding)
+    if hasattr(source, "keys") and not hasattr(source, "columns"):
+        return _mapping(dict(source), wanted)
+    return _frame(source, wanted)
+
+
+def _contents(source: Any, encoding: str | None) -> tuple[bytes, str | None]:
+    """Return the bytes of a path, of ``-`` or of an open file, and their encoding if known."""
+    try:
+        if isinstance(source, io.IOBase):
+            raw = source.read(MAX_BYTES + 1)
+        elif os.fspath(source) == "-":
+            raw = getattr(sys.stdin, "buffer", sys.stdin).read(MAX_BYTES + 1)
+        else:
+            with open(os.path.expanduser(source), "rb") as file:
+                large = os.fstat(file.fileno()).st_size > MAX_BYTES
+                raw = None if large else file.read(MAX_BYTES + 1)
+    except (OSError, ValueError, AttributeError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SymselError(f"cannot read {str(source)[:200]!r}: {cause}") from None
+    if raw is None or len(raw) > MAX_BYTES:
+        raise TooLarge(f"the file is past the limit of {MAX_BYTES:,} bytes")
+    return (raw.encode(errors="replace"), "utf_8") if isinstance(raw, str) else (raw, encoding)
+
+
+def _workbook(raw: bytes, wanted: Wanted, sheet: str | int | None) -> Table:
+    """Return the table on ``sheet``, or else on the first sheet with the most of the names."""
+    try:
+        book = python_calamine.load_workbook(io.BytesIO(raw))
+        titles = book.sheet_names
+        best: tuple[int, str, Any] | None = None
+        for title in titles if sheet is None else [_sheet(sheet, titles)]:
+            page = book.get_sheet_by_name(title)
+            top = list(islice(_sheet_rows(page), MAX_TOP))
+            if table.data_rows(top):
+                held = table.find_header(top, wanted).held
+                best = (held, title, page) if best is None or held > best[0] else best
+                if held == len(wanted.names):
+                    break
+    except python_calamine.CalamineError as error:
+        raise SymselError(f"the file cannot be read as a workbook: {error}") from None
+    if best is None:
+        raise SymselError("the table is empty")
+    _, title, page = best
+    rows = _sheet_rows(page)
+    top = list(islice(rows, MAX_TOP))
+    start = -table.find_header(top, wanted).position
+    header = (
+        top[start][0],
+        [cell.replace(POINT, ".") if marks(cell) else cell for cell in top[start][1]],
+    )
+    found = table.assemble(header, chain(top[start + 1 :], rows), wanted, page.height - 1, "row")
+    chosen = sheet is None and len(titles) > 1
+    return replace(found, notes=(f"the sheet {title!r} was read (see --sheet)",) * chosen)
+
+
+def _sheet(sheet: str | int, titles: list[str]) -> str:
+    """Return the title of a sheet given by its title, or by its number from 1."""
+    numbered = {str(k): title for k, title in enumerate(titles, 1)}
+    if str(sheet) in numbered and not matches(str(sheet), titles):
+        return numbered[str(sheet)]
+    return find(sheet, titles, "sheet")
+
+
+def _sheet_rows(page: Any) -> Iterator[Row]:
+    if page.height:
+        for number, cells in enumerate(page.iter_rows(), 1):
+            yield number, list(map(_cell, cells))
+
+
+def _mapping(source: Mapping[Any, Any], wanted: Wanted) -> Table:
+    """Return the table of a dict of columns. Single values make a table of one row."""
+    header, columns = list(map(table.heading, source)), list(map(_sequence, source.items()))
+    rows = len(columns[0]) if columns else 0
+    for name, cells in zip(header, columns, strict=True):
+        if len(cells) != rows:
+            raise SymselError(
+                f"column {name!r} has {len(cells)} rows, and {header[0]!r} has {rows}"
+            )
+    texts = {j: _text(columns[j]) for j in _positions(header, rows, wanted)}
+    fractions = {j: re.sub("/(?=[0-9])", BAR, text) for j, text in texts.items()}
+    return Table(header, fractions, range(1, rows + 1))
+
+
+def _sequence(item: tuple[Any, Any]) -> Any:
+    name, cells = item
+    dimensions = getattr(cells, "ndim", 1)
+    if dimensions > 1 or isinstance(cells, Mapping | AbstractSet):
+        raise SymselError(f"column {name!r} must be a list or a one-dimensional array")
+    if isinstance(cells, str | bytes) or not isinstance(cells, Iterable) or not dimensions:
+        return [cells]
+    return cells if isinstance(cells, Sized) else list(islice(cells, MAX_ROWS + 1))
+
+
+def _frame(source: Any, wanted: Wanted) -> Table:
+    try:
+        frame = narwhals.from_native(source)
+    except narwhals.exceptions.DuplicateError:
+        raise SymselError("two columns of the data frame have one name: rename one") from None
+    except TypeError:
+        raise SymselError(
+            "the data must be a path, a pandas or Polars frame, or a dict of columns, "
+            f"not {type(source).__name__}"
+        ) from None
+    frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame
+    keys, header = frame.columns, list(map(table.heading, frame.columns))
+    columns = {j: frame.get_column(keys[j]) for j in _positions(header, len(frame), wanted)}
+    texts = {j: _text(series.to_native()) for j, series in columns.items()}
+    return Table(header, texts, range(1, len(frame) + 1))
+
+
+def _positions(header: Sequence[str], rows: int, wanted: Wanted) -> list[int]:
+    if not rows:
+        raise SymselError("there are no data rows")
+    return wanted.positions(header, rows)
+
+
+def _text(cells: Any) -> str:
+    """Return a line for each of the values in a list, an array or a series."""
+    kind = str(getattr(cells, "dtype", "")).lower()
+    if kind.startswith(("float16", "float32")):  # as Python floats, they would gain digits
+        cells = cells.to_numpy() if hasattr(cells, "to_numpy") else cells
+    elif kind.startswith(("float64", "int", "uint")):
+        cells = cells.to_list() if hasattr(cells, "to_list") else cells.tolist()
+    cells = list(cells)
+    if set(map(type, cells)) == {float}:
+        return table.lines(list(map(repr, cells))).replace(".", POINT)
+    return table.lines(list(map(_cell, cells)))
+
+
+def _cell(value: Any) -> str:
+    """Return the text of a value. For a float, that is its shortest decimal form."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        return float.__repr__(value).removesuffix(".0").replace(".", POINT)
+    if isinstance(value, int):
+        return str(fmpz(int(value)))
+    if isinstance(value, Rational | fmpq) or (hasattr(value, "man_exp") and value - value == 0):
+        return str(exact(value)).replace("/", BAR)
+    text = {"True": "1", "False": "0"}.get(text := str(value), text)
+    return "" if text in _NOTHING else text.replace(".", POINT)

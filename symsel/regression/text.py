@@ -1,0 +1,119 @@
+"""A text file as a table: its encoding and its separator."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+
+from symsel.errors import SymselError
+from symsel.regression import table
+from symsel.regression.column import is_value, marks
+from symsel.regression.table import MAX_TOP, Row, Table, Wanted
+
+lazy import charset_normalizer
+
+SEPARATORS = "\t;,| "  # in order of preference; the space stands for any run of spaces and tabs
+
+
+def read_text(raw: bytes, wanted: Wanted, encoding: str | None) -> Table:
+    """Return the table in a CSV, TSV or aligned text file."""
+    encoding = encoding or _encoding(raw)
+    try:
+        stream = io.TextIOWrapper(io.BytesIO(raw), encoding)
+        return _read(stream, wanted, max(raw.count(b"\n"), raw.count(b"\r")) - 1)
+    except UnicodeError:
+        raise SymselError(f"the file is not in {encoding}: see --encoding") from None
+    except LookupError:
+        raise SymselError(f"there is no text encoding {encoding!r}") from None
+
+
+def _encoding(raw: bytes) -> str:
+    usual = ["utf_8", "utf_16", "cp1252"]
+    best = charset_normalizer.from_bytes(raw, cp_isolation=usual, threshold=1.0).best()
+    return best.encoding if best else usual[0]
+
+
+def _read(stream: Iterator[str], wanted: Wanted, rows: int) -> Table:
+    top = [line.lstrip("\N{BYTE ORDER MARK}") for line in islice(stream, MAX_TOP)]
+    if any("\0" in line for line in top):
+        raise SymselError("the file is no text table or workbook; if it is text, give --encoding")
+    separator, sample = _split(top, wanted)
+    start = -table.find_header(sample, wanted).position
+    number, header = sample[start]
+    data = table.data_rows(sample[start + 1 :])
+    if data and _has_row_names(header, data, top[number:]):
+        header = ["", *header]
+    body = _rows(chain(top[number:], stream), separator, number)
+    found = table.assemble((number, header), body, wanted, rows, "line")
+    told = {mark for cells in data for cell in table.glance(cells) for mark in _told(cell)}
+    return replace(found, commas="," in told or (separator == ";" and "." not in told))
+
+
+def _split(top: Sequence[str], wanted: Wanted) -> tuple[str, list[Row]]:
+    """Return the separator that makes the best table of the first lines, and their rows."""
+    declared = re.match(r'"?sep=(.)"?\W*$', top[0], re.IGNORECASE) if top else None
+    separators = [declared[1]] if declared and declared[1] != '"' else list(SEPARATORS)
+    samples = {separator: _sample(top, separator) for separator in separators}
+    best = max(samples, key=lambda separator: _merit(samples[separator], wanted))
+    return best, samples[best]
+
+
+def _sample(top: Sequence[str], separator: str) -> list[Row]:
+    """Return the rows of ``top``, as far as this separator gives any."""
+    rows: list[Row] = []
+    try:
+        rows.extend(_rows(top, separator))
+    except SymselError:
+        return rows
+    return rows
+
+
+def _merit(sample: Sequence[Row], wanted: Wanted) -> tuple[float, ...]:
+    """Rank a way to split: it should find the names, above even rows of numbers."""
+    if not (data := table.data_rows(sample)):
+        return ()
+    header = table.find_header(sample, wanted)
+    cells = [cell for row in data for cell in table.glance(row) if cell.strip()]
+    numbers = sum(map(is_value, cells)) / max(len(cells), 1)
+    named = not all(map(is_value, table.glance(sample[-header.position][1])))
+    even = len({len(row) for row in data[-3:]}) == 1
+    return header.held, numbers > 0, named and header.fits, numbers, even
+
+
+def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row]:
+    """Yield the rows of ``lines``, which have so many lines ``before`` them."""
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
+    reader, last = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
+    try:
+        for cells in reader:
+            if reader.line_num > last + 1 and _swallows_rows(cells, separator):
+                raise csv.Error
+            last = reader.line_num
+            yield before + last, cells
+    except csv.Error:
+        raise SymselError(
+            f"line {before + last + 1} has a quotation mark that is not closed, "
+            f"or a cell of over {csv.field_size_limit():,} characters"
+        ) from None
+
+
+def _swallows_rows(cells: Sequence[str], separator: str) -> bool:
+    """Say whether a cell that runs over several lines has taken in rows of the table."""
+    inside = (line.split(separator) for cell in cells for line in cell.splitlines()[1:])
+    return separator == " " or any(
+        len(row) >= len(cells) and any(map(marks, row)) for row in inside
+    )
+
+
+def _has_row_names(header: list[str], data: list[list[str]], lines: Sequence[str]) -> bool:
+    """Say whether the rows start with a quoted name that has no header, as R writes them."""
+    longer = all(len(cells) == len(header) + 1 and cells[-1] for cells in data)
+    return longer and lines[0].startswith('"') and not lines[0].rstrip().endswith('"')
+
+
+def _told(cell: str) -> set[str]:
+    """Return the decimal mark that ``cell`` proves, if it does."""
+    return found if len(found := marks(cell)) == 1 else set()
