@@ -1,0 +1,119 @@
+"""The exact loss Q(I) of a subset, without its cost: equations (8) and (14)."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import combinations
+
+from flint import fmpq, fmpq_mat
+
+from symsel.algebra.monomials import Monomial, support
+from symsel.brooks.quadratic import Quadratic, block
+
+type Subset = tuple[int, ...]  # the positions of the kept variables, in rising order
+type Polynomial = dict[Monomial, fmpq]
+
+
+class Loss:
+    """Q(I) = θᵀMθ − g_Iᵀ M_II⁻¹ g_I with g = Mθ, where ``moments(terms)`` is M = E(φφᵀ).
+
+    >>> M = fmpq_mat([[2, 1], [1, 1]])
+    >>> loss = Loss({(1, 0): fmpq(0), (0, 1): fmpq(2)}, lambda terms: M)
+    >>> loss(()), loss((0,)), loss((1,)), loss.predictor((0,))
+    (4, 2, 0, {(1, 0): 1})
+    """
+
+    def __init__(self, theta: Polynomial, moments: Callable[[list[Monomial]], fmpq_mat]) -> None:
+        self.terms, self.theta = list(theta), list(theta.values())
+        self.supports = [support(term) for term in theta]
+        self.needed = {i for term, value in theta.items() if value for i in support(term)}
+        self.r, self.degree = len(self.terms[0]), max(1, *map(sum, theta))
+        self.moments = cache(lambda: moments(self.terms))
+        self.base = self  # or the loss of which this is a multiple
+        self._remembered = lru_cache(maxsize=4096)(self._loss)
+
+    def __call__(self, kept: Subset) -> fmpq:
+        return fmpq(0) if self.needed.issubset(kept) else self._remembered(kept)
+
+    def predictor(self, kept: Subset) -> Polynomial:
+        """Return the best predictor from x_I, whose coefficients are θ_I + B_JIᵀ θ_J."""
+        if self.needed.issubset(kept):
+            return {self.terms[k]: self.theta[k] for k in self._phi_I(kept)}
+        return self._predictor(kept)
+
+    def is_additive(self) -> bool:
+        """Say whether each variable has a loss of its own: degree 1, and no correlation."""
+        M, linear = self.moments(), [k for k, variables in enumerate(self.supports) if variables]
+        centred = len(linear) < len(self.terms)
+        return self.degree == 1 and all(
+            M[i, j] == (M[0, i] * M[0, j] / M[0, 0] if centred else 0)
+            for i, j in combinations(linear, 2)
+        )
+
+    def _loss(self, kept: Subset) -> fmpq:
+        return self._whole - self._times_g(self._projection(self._phi_I(kept)))
+
+    def _predictor(self, kept: Subset) -> Polynomial:
+        return {self.terms[k]: value for k, value in self._projection(self._phi_I(kept)).items()}
+
+    def _phi_I(self, kept: Subset) -> list[int]:
+        I = set(kept)
+        return [k for k, variables in enumerate(self.supports) if variables <= I]
+
+    def _projection(self, I: Sequence[int]) -> dict[int, fmpq]:
+        """Return M_II⁻¹ g_I by position. A term that repeats earlier ones adds nothing."""
+        M_II = block(self.moments(), I, I)
+        try:
+            solution = M_II.solve(_column(self._g[k] for k in I))
+        except ZeroDivisionError:
+            echelon, rank = M_II.rref()
+            pivots = (next(k for k, x in enumerate(row) if x) for row in echelon.tolist()[:rank])
+            return self._projection([I[k] for k in pivots])
+        return dict(zip(I, solution.entries(), strict=True))
+
+    def _times_g(self, coefficients: dict[int, fmpq]) -> fmpq:
+        g = _column(self._g[k] for k in coefficients)
+        return (g.transpose() * _column(coefficients.values()))[0, 0]
+
+    @cached_property
+    def _g(self) -> list[fmpq]:
+        return (self.moments() * _column(self.theta)).entries()
+
+    @cached_property
+    def _whole(self) -> fmpq:
+        return self._times_g(dict(enumerate(self.theta)))
+
+
+class QuadraticLoss(Loss):
+    """The loss of degree 2 under a Student law, from its closed form: no large solve."""
+
+    def __init__(
+        self, theta: Polynomial, moments: Callable[[list[Monomial]], fmpq_mat], form: Quadratic
+    ) -> None:
+        self.form = form
+        super().__init__(theta, moments)
+
+    def _loss(self, kept: Subset) -> fmpq:
+        return self.form.loss(kept)
+
+    def _predictor(self, kept: Subset) -> Polynomial:
+        return self.form.predictor(kept)
+
+
+class Multiple(Loss):
+    """A loss that is ``factor`` times another, with the same predictors."""
+
+    def __init__(self, base: Loss, factor: fmpq) -> None:
+        theta = dict(zip(base.terms, base.theta, strict=True))
+        super().__init__(theta, lambda terms: base.moments() * factor)
+        self.base, self.factor = base, factor
+
+    def _loss(self, kept: Subset) -> fmpq:
+        return self.base(kept) * self.factor
+
+    def _predictor(self, kept: Subset) -> Polynomial:
+        return self.base.predictor(kept)
+
+
+def _column(entries: Iterable[fmpq]) -> fmpq_mat:
+    values = list(entries)
+    return fmpq_mat(len(values), 1, values)

@@ -1,0 +1,203 @@
+"""What a selection says: the answer first, then the figures, then what they mean."""
+
+from collections.abc import Iterator, Sequence
+from string.templatelib import Template
+from typing import TYPE_CHECKING, Any
+
+from symsel.brooks.selection.findings import FIGURES, Difference, Row, Step
+from symsel.regression.names import listing
+from symsel.render.report import (
+    Block,
+    Cell,
+    Equation,
+    Figure,
+    Heading,
+    Paragraph,
+    Report,
+    Table,
+)
+
+if TYPE_CHECKING:
+    from symsel.brooks.selection.result import Selection
+
+LONG = 48  # letters in a list of names, past which a table shows only what changes
+
+
+def report(result: Selection) -> Report:
+    title = t"Which variables to observe"
+    if result.response:
+        title += t" to predict {result.response}"
+    body = _by_total(result) if result.cost_path is None else _by_size(result, result.cost_path)
+    blocks = [
+        Paragraph(_model(result)),
+        *_unfinished(result),
+        *body,
+        *_compared(result),
+        Paragraph(_legend(result)),
+        *_predictor(result),
+    ]
+    return Report(title, blocks, _data(result), result.notes, names=result.variables)
+
+
+def spelled(keep: Sequence[str]) -> str:
+    return ", ".join(keep) or "nothing"
+
+
+def change(before: Sequence[str], after: Sequence[str]) -> str:
+    """Return how one subset differs from another.
+
+    >>> change(["a", "b"], ["a", "c", "d"])
+    '+\\xa0c +\\xa0d −\\xa0b'
+    """
+    added = [f"+\N{NO-BREAK SPACE}{name}" for name in after if name not in before]
+    removed = [f"−\N{NO-BREAK SPACE}{name}" for name in before if name not in after]
+    return " ".join(added + removed)
+
+
+def _model(result: Selection) -> Template:
+    r, terms = len(result.variables), len(result.coefficients)
+    text = t"Degree {result.degree} in {r} variable{'s' * (r > 1)}: {terms} terms"
+    if result.rss is None:
+        text += t", with the coefficients that were given."
+    else:
+        text += t", fitted to {result.n:,} rows. The residual sum of squares is {result.rss:g}."
+    return text + t" Always kept: {spelled(result.forced)}." if result.forced else text
+
+
+def _unfinished(result: Selection) -> Iterator[Block]:
+    if not result.complete:
+        what = "The total of the first" if result.cost_path is None else "The loss at each size"
+        yield Paragraph(
+            t"The search stopped at its time limit, so these are only the best subsets found. "
+            t"{what} is proved to be within {result.gap * 101 / 100:.3g} of the least possible. "
+            t"To finish, raise the time limit, or force or leave out some variables."
+        )
+
+
+def _by_total(result: Selection) -> Iterator[Block]:
+    best, rows = result.subsets[0], result.subsets[: result.top]
+    yield Paragraph(
+        t"Observe {spelled(best.keep)}. The loss is {best.total - best.cost:g} and the cost is "
+        t"{best.cost:g}, a total of {best.total:g}." + _ties(result)
+    )
+    labels = [spelled(row.keep) for row in rows]
+    if max(map(len, labels)) > LONG:
+        labels = ["the best", *(change(best.keep, row.keep) for row in rows[1:])]
+    cells: list[list[Cell]] = [
+        [label, Figure(row.total), Figure(row.cost), *_figures(row)]
+        for label, row in zip(labels, rows, strict=True)
+    ]
+    yield Table(["keep", "total", "cost", *FIGURES], cells)
+
+
+def _by_size(result: Selection, path: Sequence[Step]) -> Iterator[Block]:
+    yield Paragraph(
+        t"No costs were given, so here is the best subset of each size. If every variable costs "
+        t"$c$, choose the row whose range holds $c$." + _ties(result)
+    )
+    rows = {tuple(row.keep): row for row in result.subsets}
+    labels = [spelled(step.keep) for step in path]
+    if max(map(len, labels)) > LONG:
+        labels[1:] = map(change, (step.keep for step in path), (step.keep for step in path[1:]))
+    cells: list[list[Cell]] = [
+        [step.size, label, *_figures(rows.pop(tuple(step.keep))), *_range(step)]
+        for label, step in zip(labels, path, strict=True)
+    ]
+    yield Table(["size", "keep", *FIGURES, t"$c$ from", "to"], cells)
+    if rows:
+        others = sorted(rows.values(), key=lambda row: len(row.keep))
+        yield Heading("The other subsets")
+        cells = [[len(row.keep), spelled(row.keep), *_figures(row)] for row in others]
+        yield Table(["size", "keep", *FIGURES], cells)
+
+
+def _figures(row: Row) -> list[Cell]:
+    return [Figure(getattr(row, name)) for name in FIGURES]
+
+
+def _range(step: Step) -> list[Cell]:
+    if step.low is None or step.high is None:
+        return ["", ""]
+    return [Figure(step.low), Figure(step.high) if step.high.is_finite else ""]
+
+
+def _ties(result: Selection) -> Template:
+    if not result.ties:
+        return t""
+    if result.cost_path is not None:
+        return t" Nothing is lost by observing only {spelled(result.best)}."
+    others = [spelled(keep) for keep in result.ties]
+    if max(map(len, others)) > LONG:
+        others = [f"the best {change(result.best, keep)}" for keep in result.ties]
+    return t" It ties exactly with: {'; '.join(others)}{'; and more' * result.more_ties}."
+
+
+def _compared(result: Selection) -> Iterator[Block]:
+    if result.comparison is None:
+        return
+    ours, theirs, differences = result.by, result.comparison.by, result.comparison.differences
+    if not differences:
+        yield Paragraph(t"Ranking by {theirs} makes the same choice.")
+        return
+
+    def both(difference: Difference) -> Template:
+        keep, instead = spelled(difference.keep), spelled(difference.instead)
+        if max(len(keep), len(instead)) > LONG:
+            return t"{theirs} changes the choice by {change(difference.keep, difference.instead)}"
+        return t"{ours} keeps {keep}, but {theirs} keeps {instead}"
+
+    text = t"Ranking by {theirs} chooses differently."
+    if result.cost_path is None:
+        text += t" With these costs {both(differences[0])}."
+    elif sizes := [d for d in differences if d.low is None]:
+        text += t" At size {len(sizes[0].keep)}, {both(sizes[0])}."
+        if others := [str(len(d.keep)) for d in sizes[1:]]:
+            text += t" They also differ at size{'s' * (len(others) > 1)} {listing(others)}."
+    if ranges := [d for d in differences if d.low is not None]:
+        widest = max(ranges, key=lambda d: d.high - d.low)  # type: ignore[operator]
+        text += t" For $c$ between {widest.low:g} and {widest.high:g}, {both(widest)}."
+        if len(ranges) > 1:
+            text += t" That is the widest of {len(ranges)} such ranges."
+    yield Paragraph(text)
+
+
+def _legend(result: Selection) -> Template:
+    setting = result.findings.setting
+    text = (
+        t"A loss is the rise in mean squared error from not observing the other variables. "
+        t"The ranking is by {result.by}. Brooks's criterion (8) is exact, where the law of a new "
+        t"$x$ is {setting.law}; paper is (8) with the sample's own covariance, as in his section "
+        t"5; and approx is $R(I)/n$, his (14)."
+    )
+    for why in dict.fromkeys(setting.absent.values()):
+        names = " and ".join(name for name in setting.absent if setting.absent[name] == why)
+        text += t" No figure for {names}: {why.partition(';')[0]}."
+    return text
+
+
+def _predictor(result: Selection) -> Iterator[Block]:
+    everything = result.best == result.variables
+    yield Heading(
+        "The predictor from " + ("all the variables" if everything else "the best subset")
+    )
+    yield Equation(t"{result.response or 'y'}", Figure(result.predictor))
+    if result.predictions is not None:
+        yield Heading("Predictions")
+        cells: list[list[Cell]] = [[k, Figure(y)] for k, y in enumerate(result.predictions, 1)]
+        yield Table(["row", result.response or "y"], cells)
+
+
+def _data(result: Selection) -> dict[str, Any]:
+    keys = "n dropped_rows response variables forced degree by coefficients rss subsets best ties"
+    keys += " more_ties cost_path complete gap comparison predictor predictions notes"
+    data = {key: _plain(getattr(result, key)) for key in keys.split()}
+    return data | {"predictor": Figure(result.predictor)}
+
+
+def _plain(value: Any) -> Any:
+    """Return a value for JSON, where an endless range ends in null."""
+    if hasattr(value, "__dataclass_fields__"):
+        return {key: _plain(item) for key, item in vars(value).items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return None if getattr(value, "is_infinite", False) else value

@@ -1,0 +1,143 @@
+"""Branch and bound: floats steer, within a proven margin, and exact arithmetic has the last word."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import localcontext
+from typing import NamedTuple
+
+import numpy as np
+from flint import fmpq
+
+from symsel.algebra.numbers import exact
+from symsel.brooks.selection.costs import CostFunction, Costs, Prices
+from symsel.brooks.selection.goals import EachSize, Goal, Priced, Prospects, Tabled
+from symsel.brooks.selection.leaders import Leaders
+from symsel.brooks.selection.losses import Loss, Subset
+from symsel.brooks.selection.root import root
+from symsel.brooks.selection.tree import Nodes
+from symsel.progress import progress
+
+BATCH = 1 << 17  # matrix entries that are worked on at once
+BEAM = 16  # subsets of each size in the backward elimination that gives the first leaders
+
+
+class Found(NamedTuple):
+    """If time ran out, ``gap`` bounds how far a best total found can be above the true best."""
+
+    subsets: list[Subset]
+    gap: fmpq | None = None
+
+
+def search(
+    loss: Loss, costs: Costs | None, forced: Subset, wanted: int, seconds: float
+) -> Found | None:
+    """Return the ``wanted`` subsets of least total or, with no costs, the best of each size.
+
+    Return None if M is singular, for then there is no H to search with.
+    """
+    if len(forced) == loss.r:
+        return Found([forced])
+    deadline = time.monotonic() + seconds
+    if not (start := root(loss, costs.largest() if costs else fmpq(0))):
+        return None
+    goal = _goal(costs, loss.r, forced, wanted, start.unit)
+    leaders = Leaders(goal, loss, costs, start, deadline)
+    shown = progress(f"searching, {seconds:.0f} s at most", max(seconds, 1))
+    with localcontext(start.context), shown as step:
+        first = Nodes.first(start, loss.r, loss.degree, forced)
+        pool, then = Pool(first), time.monotonic()
+        _eliminate_backward(first, leaders)
+        try:
+            while pool:
+                leaders.check_time()
+                pool.replace(list(_children(pool.next(), leaders)))
+                step(-then + (then := time.monotonic()))
+            return Found([kept for k in range(goal.classes) for kept in leaders.best(k)])
+        except TimeoutError:
+            gap = exact(leaders.stop(map(_prospects, pool))) * start.unit
+            return Found([kept for held in leaders.held for kept in held], gap)
+
+
+def _goal(costs: Costs | None, r: int, forced: Subset, wanted: int, unit: fmpq) -> Goal:
+    match costs:
+        case None:
+            return EachSize(r)
+        case Prices(each):
+            return Priced(wanted, each, unit)
+        case CostFunction():
+            open = [i for i in range(r) if i not in forced]
+            return Tabled(wanted, np.array(costs.table) * float(1 / unit), open, r)
+
+
+class Pool:
+    """The nodes that wait, by layout. No layout holds over three batches, so memory is flat."""
+
+    def __init__(self, first: Nodes) -> None:
+        self.waiting: dict[tuple[int, int], list[Nodes]] = defaultdict(list)
+        self.full: set[tuple[int, int]] = set()
+        self.current: list[Nodes] = []
+        self.replace([first])
+
+    def __bool__(self) -> bool:
+        return bool(self.waiting)
+
+    def __iter__(self) -> Iterator[Nodes]:
+        yield from self.current
+        yield from map(Nodes.joined, self.waiting.values())
+
+    def next(self) -> Nodes:
+        """Return the deepest full batch. With none full, go across, so that batches fill."""
+        key = min(self.full) if self.full else max(self.waiting)
+        self.full.discard(key)
+        nodes = Nodes.joined(self.waiting.pop(key))
+        if len(nodes) > (most := max(1, BATCH // nodes.layout.size**2)):
+            self.replace([nodes[most:]])
+        self.current = [nodes[:most]]
+        return self.current[0]
+
+    def replace(self, children: list[Nodes]) -> None:
+        """Put its children in the place of the current batch."""
+        self.current = []
+        for nodes in children:
+            key = nodes.layout.p, nodes.layout.f
+            self.waiting[key].append(nodes)
+            if sum(map(len, self.waiting[key])) >= BATCH // nodes.layout.size**2:
+                self.full.add(key)
+
+
+def _prospects(nodes: Nodes) -> Prospects:
+    return Prospects(nodes.kept, nodes.open, nodes.loss, nodes.rises(), nodes.shares())
+
+
+def _children(nodes: Nodes, leaders: Leaders) -> Iterator[Nodes]:
+    """Settle one variable of each node both ways, and yield the children that may still matter."""
+    now, each = _prospects(nodes), np.arange(len(nodes))
+    j = leaders.goal.urgency(now).argmax(axis=1)
+    rise, share, fewer = now.rises[each, j], now.shares[each, j], now.kept.copy()
+    fewer[each, now.open[each, j]] = False
+    leaders.offer(fewer, now.loss + rise)
+    if nodes.layout.p == 1:
+        return
+    others = each[:, None] * nodes.layout.p + nodes.layout.others[j]
+    open, rises, shares = now.open.take(others), now.rises.take(others), now.shares.take(others)
+    if len(which := leaders.alive(Prospects(now.kept, open, now.loss, rises, shares))):
+        yield nodes.keeping(which, j[which])
+    rises = np.maximum(rises, rise[:, None]) - share[:, None]
+    if len(which := leaders.alive(Prospects(fewer, open, now.loss + share, rises, shares))):
+        yield nodes.dropping(which, j[which])
+
+
+def _eliminate_backward(nodes: Nodes, leaders: Leaders) -> None:
+    """Find good subsets of every size at once, so that the bounds have something to beat."""
+    leaders.note(nodes.kept, nodes.loss)
+    for p in range(nodes.layout.p, 0, -1):
+        losses = (nodes.loss[:, None] + nodes.rises()).ravel()
+        kept = nodes.kept.repeat(p, axis=0)
+        kept[np.arange(len(kept)), nodes.open.ravel()] = False
+        width = max(1, min(BEAM, BATCH // nodes.layout.size**2))
+        ranked = np.argsort(losses + leaders.goal.costs(kept))[: 4 * width]
+        best = np.array(list({kept[k].tobytes(): k for k in ranked}.values())[:width])
+        leaders.note(kept[best], losses[best])
+        if p > 1:
+            nodes = nodes.dropping(best // p, best % p)
