@@ -108,7 +108,8 @@ def parse(
 
     def cell_at(position: int) -> str:
         start, row = text.rfind("\n", 0, position) + 1, text.count("\n", 0, position)
-        cell = text[start : text.index("\n", position)][:60].replace(BAR, "/")
+        cell = text[start : text.index("\n", position)][:60]
+        cell = cell.replace(BAR, "/").replace(POINT, ".")
         return f"{place(row)}, column {name!r}: {cell!r}"
 
     mark, missing = decimal or ".", set[int]()
@@ -163,24 +164,17 @@ def _fault(where: str, cell: str, cells: Set[str]) -> SymselError:
 
 def _decimals(text: str) -> tuple[list[int], int]:
     """Return the numerators and the denominator of cells such as ``-1.25`` and ``3e-5``."""
-    cells = mantissas = text.split()
-    if scientific := "e" in text:
-        text = re.sub("e.*", "", text)
-        mantissas = text.split()
-    places = [len(cell.partition(".")[2]) for cell in mantissas]
-    if scientific:
-        places = [
-            k - int(cell.partition("e")[2]) if "e" in cell else k
-            for k, cell in zip(places, cells, strict=True)
-        ]
-    digits, distinct = list(map(int, text.replace(".", "").split())), set(places)
-    most = max(0, *distinct)
-    if max(most, most - min(distinct) + max(map(len, mantissas))) > _widest(len(cells)):
+    digits = text.replace(".", "").split()
+    places = [len(cell.partition(".")[2]) for cell in text.split()]
+    for row in [row for row, cell in enumerate(digits) if "e" in cell] if "e" in text else ():
+        digits[row], _, exponent = digits[row].partition("e")
+        places[row] = max(0, places[row] - len("e" + exponent)) - int(exponent)
+    distinct = set(places)
+    most, widest = max(0, *distinct), _widest(len(digits))
+    if most > widest or most - min(distinct) + max(map(len, digits)) > widest:
         raise ValueError
     shifts = {k: 10 ** (most - k) for k in distinct}
-    if distinct != {most}:
-        digits = list(map(int.__mul__, digits, map(shifts.__getitem__, places)))
-    return digits, 10**most
+    return [int(cell) * shifts[k] for cell, k in zip(digits, places, strict=True)], 10**most
 
 
 def _fractions(text: str) -> tuple[list[int], int]:
@@ -207,7 +201,8 @@ def _lowest(
     name: str, numerators: list[int], denominator: int, missing: Set[int] = frozenset()
 ) -> Column:
     """Return a column in lowest terms, packed into machine words if its numerators fit."""
-    if (common := math.gcd(denominator, *numerators)) > 1:
+    common = math.gcd(denominator, *numerators[:50])  # a few nearly always bring it down to 1
+    if common > 1 and (common := math.gcd(common, *numerators)) > 1:
         numerators, denominator = [k // common for k in numerators], denominator // common
     try:
         return Column(name, array("q", numerators), denominator, missing)

@@ -14,12 +14,11 @@ from symsel.regression import gram
 from symsel.regression.data import Data
 from symsel.regression.gram import Sums
 from symsel.regression.names import listing, several, term
+from symsel.regression.solve import PRIME, block, regress
 
 MAX_DEGREE = 50
 MAX_TERMS = 2_000
-MAX_SOLVE = 10**13  # see _check_size
-
-_PRIME = 2**61 - 1
+MAX_SOLVE = 10**14  # the terms, times the square of the bits of a coefficient: some minutes
 
 type Relations = dict[int, list[int]]  # a term, and the earlier terms of which it is a combination
 
@@ -66,25 +65,12 @@ def fit(data: Data, degree: int, zero: Iterable[str] = ()) -> Fit:
     fixed = _redundant(G, terms, free, data.names)
     free = [k for k in free if k not in fixed]
 
-    solution, rss = _regress(G, y, free)
+    solution, rss = regress(G, y, free)
     theta = [fmpq(0)] * len(terms)
     for k, value in zip(free, solution, strict=True):
         theta[k] = value * fmpq(scales[k], scales[y])
     notes = _fixed_note([label(terms[k], data.names) for k in fixed])
     return Fit(data, terms, free, theta, rss / scales[y] ** 2, notes, G)
-
-
-def _regress(G: Sums, y: int, on: Sequence[int]) -> tuple[list[fmpq], fmpq]:
-    """Return the coefficients and the residual sum of squares of column ``y`` on some others."""
-    if not on:
-        return [], fmpq(G[y][y])
-    Zy = fmpq_mat(_block(G, on, [y]))
-    solution = fmpq_mat(_block(G, on, on)).solve(Zy)
-    return solution.entries(), G[y][y] - (Zy.transpose() * solution)[0, 0]
-
-
-def _block(G: Sums, rows: Sequence[int], columns: Sequence[int]) -> fmpz_mat:
-    return fmpz_mat([[row[j] for j in columns] for row in (G[i] for i in rows)])
 
 
 def _terms(r: int, degree: int) -> list[Monomial]:
@@ -107,10 +93,10 @@ def _not_zero(terms: Sequence[Monomial], zero: Iterable[str], names: Sequence[st
 
 
 def _check_size(data: Data, terms: Sequence[Monomial]) -> None:
-    """Refuse a solve that would take too long: its time goes as p · (bits of the answer)²."""
+    """Refuse a solve that would take too long, from Hadamard's bound on its answer."""
     p = min(len(terms), data.n)
     bits = sum(2 * k + data.n.bit_length() for k in gram.lengths(data.x, terms)[:p])
-    if p * bits**2 > MAX_SOLVE:
+    if (p + 20) * bits**2 > MAX_SOLVE:
         raise TooLarge(
             f"the exact coefficients of these {len(terms):,} terms would have about "
             f"{bits * 3 // 10:,} digits each, which is past the limit on the size of a fit: "
@@ -126,7 +112,7 @@ def _check_rows(data: Data, terms: Sequence[Monomial]) -> None:
     """
     if data.n >= len(terms):
         return
-    relations = _relations(gram.design(data.x, terms).transpose(), _PRIME)
+    relations = _relations(gram.design(data.x, terms).transpose(), PRIME)
     degrees = [sum(term) for k, term in enumerate(terms) if k not in relations]
     saturated = degrees[-1] if len(degrees) == data.n else math.inf
     needed = len(terms) - sum(
@@ -148,11 +134,11 @@ def _redundant(
     Terms that are independent modulo a prime are independent. A relation may hold modulo the
     prime alone, so each is proved by a residual of exactly 0, and otherwise the next prime tried.
     """
-    for prime in (q for q in count(_PRIME, 2) if fmpz(q).is_prime()):
-        found = _relations(_block(G, free, free), prime)
+    for prime in (q for q in count(PRIME, 2) if fmpz(q).is_prime()):
+        found = _relations(block(G, free, free), prime)
         relations = {free[k]: [free[i] for i in others] for k, others in found.items()}
         for k, others in relations.items():
-            if _regress(G, k, others)[1]:
+            if regress(G, k, others)[1]:
                 break
             if not _is_lower(terms, k, others):
                 raise _dependence(label(terms[k], names), [label(terms[i], names) for i in others])

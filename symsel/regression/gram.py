@@ -10,21 +10,21 @@ from array import array
 from collections.abc import Sequence
 from functools import reduce
 from itertools import count
+from operator import mul
 from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
+lazy import numpy as np
 
 from symsel.algebra.monomials import Monomial
 from symsel.errors import TooLarge
 from symsel.progress import progress
 from symsel.regression.column import Column
 
-lazy import numpy as np
-
 MAX_PRODUCTS = 10**13  # multiplications of machine numbers: some minutes
 MAX_BITS = 4 * 10**9  # of ZᵀZ
 
-_SMALL = 10**7  # so many multiplications take less time than importing NumPy
+_SMALL = 10**8  # FLINT does so many in less time than NumPy takes to load
 _PRIME_BITS, _BLOCK = 23, 500  # a block's sum of products of residues is < 500 · (2²²)² < 2⁵³
 
 type Sums = list[list[Any]]  # of int or fmpz
@@ -33,7 +33,7 @@ type Sums = list[list[Any]]  # of int or fmpz
 def lengths(columns: Sequence[Column], terms: Sequence[Monomial]) -> list[int]:
     """Return a bound on the bits of the numerators of each term."""
     bits = [column.bits for column in columns]
-    return [math.sumprod(term, bits) for term in terms]  # type: ignore[misc]
+    return [sum(bits[i] for i in _factors(term)) for term in terms]
 
 
 def denominators(columns: Sequence[Column], terms: Sequence[Monomial]) -> list[int]:
@@ -59,7 +59,7 @@ def sums(columns: Sequence[Column], terms: Sequence[Monomial]) -> Sums:
             f"{bits * 3 // 10:,} digits, are past the limit on their size: "
             "use fewer variables, a lower degree or rounded data"
         )
-    if n * p * (p + 100) * words > _SMALL * 20 and n > _BLOCK:
+    if n * p * (p + 100) * words > _SMALL and n > _BLOCK:
         return _modular_sums(columns, terms, bits)
     Z_T = design(columns, terms)
     return (Z_T * Z_T.transpose()).tolist()
@@ -77,46 +77,51 @@ def _factors(term: Monomial) -> list[int]:
 
 
 def _times(a: list[int], b: list[int]) -> list[int]:
-    return list(map(int.__mul__, a, b))
+    return list(map(mul, a, b, strict=True))
 
 
 def _modular_sums(columns: Sequence[Column], terms: Sequence[Monomial], bits: int) -> Sums:
-    """Return ZᵀZ, whose entries have fewer than ``bits`` bits, from its residues."""
-    n, primes = len(columns[0].numerators), _primes(bits)
+    """Return ZᵀZ, whose entries have fewer than ``bits`` bits with their sign."""
     degree = max(1, *map(sum, terms))
     factors = np.array([[*_factors(term), *[-1] * (degree - sum(term))] for term in terms]).T
-    words = [_words(column) for column in columns]
-    G, modulus = np.zeros((len(terms), len(terms)), object), math.prod(primes)
+    words, primes = [_words(column) for column in columns], _primes(bits)
+    half, M = np.triu_indices(len(terms)), math.prod(primes)
+    total, G = np.zeros(len(half[0]), object), np.empty((len(terms), len(terms)), object)
     with progress("summing products", len(primes)) as done:
         for q in primes:
-            powers = np.array(
-                [pow(2, 16 * k, q) for k in range(max(w.shape[1] for w in words))], float
-            )
-            residues = np.zeros(G.shape)
-            for start in range(0, n, 16 * _BLOCK):
-                x = np.ones((len(columns) + 1, min(16 * _BLOCK, n - start)))
-                for i, w in enumerate(words):
-                    x[i] = w[start : start + 16 * _BLOCK] @ powers[: w.shape[1]]
-                _modulo(x, q)
-                for k in range(0, x.shape[1], _BLOCK):
-                    block = x[:, k : k + _BLOCK]
-                    Z = block[factors[0]]
-                    for factor in factors[1:]:
-                        Z *= block[factor]
-                        _modulo(Z, q)
-                    residues += Z @ Z.T
-                    _modulo(residues, q)
-            G += residues.astype(int).astype(object) * (modulus // q * pow(modulus // q, -1, q))
+            residues = _sums_modulo(words, factors, q)[half].astype(int).astype(object)
+            total += residues * (M // q * pow(M // q, -1, q))
             done(1)
-    return ((G + modulus // 2) % modulus - modulus // 2).tolist()
+    G[half] = G.T[half] = (total + M // 2) % M - M // 2
+    return list(map(list, G))
+
+
+def _sums_modulo(words: Sequence[Any], factors: Any, q: int) -> Any:
+    """Return ZᵀZ modulo q. Each term has its ``factors`` in a column, padded with −1 for 1."""
+    n, p = len(words[0]), factors.shape[1]
+    powers = np.array([pow(2, 16 * k, q) for k in range(max(w.shape[1] for w in words))], float)
+    total = np.zeros((p, p))
+    for start in range(0, n, 16 * _BLOCK):
+        x = np.ones((len(words) + 1, min(16 * _BLOCK, n - start)))
+        for i, w in enumerate(words):
+            x[i] = w[start : start + 16 * _BLOCK] @ powers[: w.shape[1]]
+        for rows in np.hsplit(_modulo(x, q), range(_BLOCK, x.shape[1], _BLOCK)):
+            Z = rows[factors[0]]
+            for factor in factors[1:]:
+                Z *= rows[factor]
+                _modulo(Z, q)
+            total += Z @ Z.T
+            _modulo(total, q)
+    return total
 
 
 def _primes(bits: int) -> list[int]:
-    """Return the greatest primes of ``_PRIME_BITS`` bits whose product has over ``bits``."""
-    primes, candidates = [], (q for q in count(2**_PRIME_BITS - 1, -2) if fmpz(q).is_prime())
-    while bits >= 0:
+    """Return the greatest primes of ``_PRIME_BITS`` bits whose product is at least 2^bits."""
+    candidates = (q for q in count(2**_PRIME_BITS - 1, -2) if fmpz(q).is_prime())
+    primes, product = [], 1
+    while product.bit_length() <= bits:
         primes.append(next(candidates))
-        bits -= math.log2(primes[-1])
+        product *= primes[-1]
     return primes
 
 
@@ -133,9 +138,10 @@ def _words(column: Column) -> Any:
     return words
 
 
-def _modulo(values: Any, q: int) -> None:
+def _modulo(values: Any, q: int) -> Any:
     """Replace whole numbers below 2⁵³ by their residues, from about −q/2 to q/2."""
     multiples = values * (1 / q)
     np.rint(multiples, out=multiples)
     multiples *= q
     values -= multiples
+    return values

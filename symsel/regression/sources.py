@@ -9,91 +9,99 @@ from collections.abc import Set as AbstractSet
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
+lazy from numbers import Rational
 
 from flint import fmpq, fmpz
+lazy import narwhals
+lazy import python_calamine
 
 from symsel.algebra.numbers import exact
 from symsel.errors import SymselError, TooLarge
 from symsel.regression import table
-from symsel.regression.column import BAR, POINT, marks
+from symsel.regression.column import BAR, POINT
 from symsel.regression.names import find, matches
 from symsel.regression.table import MAX_ROWS, MAX_TOP, Row, Table, Wanted
 from symsel.regression.text import read_text
 
-lazy from numbers import Rational
-
-lazy import narwhals
-lazy import python_calamine
-
-MAX_BYTES = 500_000_000  # of a file
+MAX_BYTES = 400_000_000  # of a file
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how xlsx and ods files start, and xls
-_NOTHING = {"None", "<NA>", "NaT", "--"}  # the missing values of Python, pandas and NumPy
+_WORDS = {"True": "1", "False": "0", "None": "", "<NA>": "", "NaT": "", "--": ""}  # as str() has it
 
 
 def load(source: Any, wanted: Wanted, encoding: str | None, sheet: str | int | None) -> Table:
     """Return the ``wanted`` columns of ``source``."""
     is_file = isinstance(source, str | os.PathLike | io.IOBase)
-    raw, encoding = _contents(source, encoding) if is_file else (b"", None)
+    raw = _contents(source) if is_file else b""
     if raw.startswith(_WORKBOOKS):
         return _workbook(raw, wanted, sheet)
     if sheet is not None:
         raise SymselError("--sheet is for a workbook, and this table is none")
     if is_file:
-        return read_text(raw, wanted, encoding)
+        return read_text(raw, wanted, "utf_8" if isinstance(source, io.TextIOBase) else encoding)
     if hasattr(source, "keys") and not hasattr(source, "columns"):
         return _mapping(dict(source), wanted)
     return _frame(source, wanted)
 
 
-def _contents(source: Any, encoding: str | None) -> tuple[bytes, str | None]:
-    """Return the bytes of a path, of ``-`` or of an open file, and their encoding if known."""
+def _contents(source: Any) -> bytes:
+    """Return the bytes of a path, of ``-`` or of an open file."""
     try:
         if isinstance(source, io.IOBase):
-            raw = source.read(MAX_BYTES + 1)
-        elif os.fspath(source) == "-":
-            raw = getattr(sys.stdin, "buffer", sys.stdin).read(MAX_BYTES + 1)
-        else:
-            with open(os.path.expanduser(source), "rb") as file:
-                large = os.fstat(file.fileno()).st_size > MAX_BYTES
-                raw = None if large else file.read(MAX_BYTES + 1)
-    except (OSError, ValueError, AttributeError) as error:
+            return _drained(source)
+        if os.fspath(source) == "-":
+            return _drained(getattr(sys.stdin, "buffer", sys.stdin or io.BytesIO()))
+        with open(os.path.expanduser(source), "rb") as file:
+            return _drained(file, os.fstat(file.fileno()).st_size)
+    except TooLarge:
+        raise
+    except (OSError, ValueError) as error:
         cause = getattr(error, "strerror", None) or error
         raise SymselError(f"cannot read {str(source)[:200]!r}: {cause}") from None
-    if raw is None or len(raw) > MAX_BYTES:
-        raise TooLarge(f"the file is past the limit of {MAX_BYTES:,} bytes")
-    return (raw.encode(errors="replace"), "utf_8") if isinstance(raw, str) else (raw, encoding)
+
+
+def _drained(file: Any, size: int = 0) -> bytes:
+    """Return all that is in ``file``, which has at least ``size`` bytes."""
+    contents = io.BytesIO()
+    while max(size, contents.tell()) <= MAX_BYTES:
+        if not (part := file.read(2**20)):
+            return contents.getvalue()
+        contents.write(part.encode() if isinstance(part, str) else part)
+    raise TooLarge(f"the file is past the limit of {MAX_BYTES:,} bytes")
 
 
 def _workbook(raw: bytes, wanted: Wanted, sheet: str | int | None) -> Table:
     """Return the table on ``sheet``, or else on the first sheet with the most of the names."""
     try:
         book = python_calamine.load_workbook(io.BytesIO(raw))
-        titles = book.sheet_names
-        best: tuple[int, str, Any] | None = None
-        for title in titles if sheet is None else [_sheet(sheet, titles)]:
-            page = book.get_sheet_by_name(title)
-            top = list(islice(_sheet_rows(page), MAX_TOP))
-            if table.data_rows(top):
-                held = table.find_header(top, wanted).held
-                best = (held, title, page) if best is None or held > best[0] else best
-                if held == len(wanted.names):
-                    break
+        shown = python_calamine.SheetVisibleEnum.Visible
+        titles = [page.name for page in book.sheets_metadata if page.visible == shown]
+        titles = titles if sheet is None else [_sheet(sheet, book.sheet_names)]
+        pages = (book.get_sheet_by_name(title, load_merged_cells=False) for title in titles)
+        page = _likeliest(pages, wanted)
     except python_calamine.CalamineError as error:
         raise SymselError(f"the file cannot be read as a workbook: {error}") from None
-    if best is None:
-        raise SymselError("the table is empty")
-    _, title, page = best
     rows = _sheet_rows(page)
     top = list(islice(rows, MAX_TOP))
-    start = -table.find_header(top, wanted).position
-    header = (
-        top[start][0],
-        [cell.replace(POINT, ".") if marks(cell) else cell for cell in top[start][1]],
+    start = table.find_header(top, wanted).index
+    found = table.assemble(
+        top[start], chain(top[start + 1 :], rows), wanted, page.height - 1, "row"
     )
-    found = table.assemble(header, chain(top[start + 1 :], rows), wanted, page.height - 1, "row")
-    chosen = sheet is None and len(titles) > 1
-    return replace(found, notes=(f"the sheet {title!r} was read (see --sheet)",) * chosen)
+    notes = (f"the sheet {page.name!r} was read (see --sheet)",) if len(titles) > 1 else ()
+    return replace(found, notes=notes)
+
+
+def _likeliest(pages: Iterable[Any], wanted: Wanted) -> Any:
+    best, most = None, -1
+    for page in pages:
+        top = list(islice(_sheet_rows(page), MAX_TOP))
+        if table.data_rows(top) and (held := table.find_header(top, wanted).held) > most:
+            best, most = page, held
+        if most == len(wanted.names):
+            break
+    if best is None:
+        raise SymselError("the table is empty")
+    return best
 
 
 def _sheet(sheet: str | int, titles: list[str]) -> str:
@@ -106,7 +114,7 @@ def _sheet(sheet: str | int, titles: list[str]) -> str:
 
 def _sheet_rows(page: Any) -> Iterator[Row]:
     if page.height:
-        for number, cells in enumerate(page.iter_rows(), 1):
+        for number, cells in enumerate(page.iter_rows(preserve_errors=True), 1):
             yield number, list(map(_cell, cells))
 
 
@@ -180,5 +188,5 @@ def _cell(value: Any) -> str:
         return str(fmpz(int(value)))
     if isinstance(value, Rational | fmpq) or (hasattr(value, "man_exp") and value - value == 0):
         return str(exact(value)).replace("/", BAR)
-    text = {"True": "1", "False": "0"}.get(text := str(value), text)
-    return "" if text in _NOTHING else text.replace(".", POINT)
+    text = str(value.value if type(value).__name__ == "CellError" else value)
+    return _WORDS.get(text, text.replace(".", POINT))

@@ -2,13 +2,13 @@
 
 import re
 from array import array
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import batched, pairwise
 
 from symsel.errors import SymselError, TooLarge
-from symsel.regression.column import Column, is_value, marks, parse
+from symsel.regression.column import POINT, Column, is_value, marks, parse
 from symsel.regression.names import find, folded, listing, matches
 
 MAX_ROWS = 5_000_000
@@ -17,8 +17,8 @@ MAX_TOP = 200  # the rows among which the header is sought
 
 _GLANCE = 20  # so many rows, and so many cells of each, show what the data look like
 _UNNAMED = re.compile(r"Unnamed: \d+")  # what pandas calls a column with an empty header
-_REMARK = re.compile(r"\s*(?:#|```|\x1a)")
-_RULE = re.compile(r"[-=+:|\s]*[-=]{3}[-=+:|\s]*")
+_HASH = re.compile(r"#\s+")  # what starts a remark, and the header that NumPy writes
+_RULE = re.compile(r"\s*(?::?[-=]{2}[-=+:\s]*|```\w*|\x1a)?")  # or the end of a file
 _SUMMARY = re.compile(r"(?:grand )?(?:totals?|sum|mean|average):?")
 
 type Row = tuple[int, list[str]]  # its number in the file, and its cells
@@ -38,9 +38,7 @@ class Wanted:
         chosen = [j for j, name in enumerate(header) if self.others or name in names]
         if twice := [header[j] for j in chosen if counts[header[j]] > 1]:
             raise SymselError(f"two columns have the name {twice[0]!r}: rename one")
-        if rows > MAX_ROWS:
-            raise TooLarge(f"the table's {rows:,} rows are past the limit of {MAX_ROWS:,}")
-        if rows * len(chosen) > MAX_CELLS:
+        if checked_rows(rows) * len(chosen) > MAX_CELLS:
             raise TooLarge(
                 f"{rows:,} rows of {len(chosen):,} columns are past the limit of "
                 f"{MAX_CELLS:,} cells: name the columns that you need with --use"
@@ -70,18 +68,27 @@ class Table:
 
 @dataclass(frozen=True, order=True)
 class Header:
-    """A row that may be the header. The fields rank it: the greatest is the likeliest."""
+    """A row that may be the header. Its fields rank it: the greatest is the likeliest."""
 
     held: int  # how many of the wanted names are in it
+    names: bool  # it holds no numbers, unless they are names
     fits: bool  # it has as many cells as the data
     full: bool  # it names most of the columns, as a title padded with empty cells does not
     above_data: bool
-    position: int  # negated, so that the first wins
+    index: int = field(compare=False)
+
+
+def checked_rows(rows: int) -> int:
+    """Return a number of rows that is within the limit."""
+    if rows > MAX_ROWS:
+        raise TooLarge(f"the table's {rows:,} rows are past the limit of {MAX_ROWS:,}")
+    return rows
 
 
 def heading(cell: object) -> str:
     """Return the name that a header's cell gives, or an empty string."""
     name = str(cell).strip()
+    name = name.replace(POINT, ".") if POINT in name and marks(name) else name
     return "" if _UNNAMED.fullmatch(name) else " ".join(name.splitlines())
 
 
@@ -95,7 +102,7 @@ def lines(cells: Sequence[str]) -> str:
 
 def data_rows(top: Sequence[Row]) -> list[list[str]]:
     """Return the last few rows of ``top`` that hold numbers, or failing that its very last."""
-    filled = [cells for _, cells in top if _filled(cells)]
+    filled = [cells for _, cells in top if not _is_no_row(cells)]
     return [cells for cells in filled[-_GLANCE:] if _has_values(cells)] or filled[-1:]
 
 
@@ -106,23 +113,21 @@ def glance(cells: Sequence[str]) -> Sequence[str]:
 
 def find_header(top: Sequence[Row], wanted: Wanted) -> Header:
     """Return the first row that holds the names asked for and has as many cells as the data."""
-    data = data_rows(top)
-    if not data:
+    if not (data := data_rows(top)):
         raise SymselError("the table is empty")
-    width = Counter(len(cells) for cells in reversed(data)).most_common(1)[0][0]
-    used = [j for j in range(width) if any(j < len(cells) and cells[j].strip() for cells in data)]
+    width = Counter(map(len, reversed(data))).most_common(1)[0][0]
+    used = [j for j in range(width) if any(_filled(cells[j : j + 1]) for cells in data)]
     words = {folded(name) for name in wanted.names if not marks(name)}
     rows = [(k, cells) for k, (_, cells) in enumerate(top) if not _is_no_row(cells)]
     found = []
     for (k, cells), (_, below) in pairwise([*rows, (0, [])]):
-        named = sum(j == 0 or (j < len(cells) and bool(cells[j].strip())) for j in used)
         held = len(words.intersection(map(folded, _names(cells, wanted))))
-        fits = len(_trimmed(cells)) <= width and len(cells) > max(used, default=0)
-        found.append(Header(held, fits, 2 * named > len(used), _has_values(below), -k))
+        fits = max(used, default=0) < len(cells) and len(_trimmed(cells)) <= width
+        full = 2 * sum(j == 0 or _filled(cells[j : j + 1]) for j in used) > len(used)
+        names = not any(map(marks, glance(cells))) or _is_numbered(cells, wanted)
+        found.append(Header(held, names, fits, full, _has_values(below), k))
         if len(found) > 1 and found[-2].fits and found[-2].full and _is_data(cells):
             break  # the data have begun
-    if not found:
-        raise SymselError("the table is empty")
     return max(found)
 
 
@@ -134,28 +139,34 @@ def assemble(top: Row, body: Iterable[Row], wanted: Wanted, rows: int, unit: str
             f"the table needs a header that names its columns, but it starts with numbers: "
             f"{unit} {number} has {listing(header, 5)}"
         )
-    parts: dict[int, list[str]] = {j: [] for j in wanted.positions(header, rows)}
+    chosen = wanted.positions(header, rows)
+    parts: dict[int, list[str]] = {j: [] for j in (0, *chosen)}
     numbers, blank = array("q"), set[int]()
     checked = _checked(body, header, unit, numbers, blank)
-    for batch in batched(checked, 1 + 5000 // len(header), strict=False):
+    for batch in batched(checked, 16 + 4000 // len(header), strict=False):
         for j, part in parts.items():
             part.append(lines([cells[j] for cells in batch]))
     if not numbers:
         raise SymselError(f"there are no data rows below the header in {unit} {number}")
-    return Table(header, {j: "".join(parts.pop(j)) for j in list(parts)}, numbers, unit, blank)
+    labels = "".join(["\n", *parts[0]])
+    for number, label in zip(numbers[::-1], labels.rsplit("\n", 4)[-2:0:-1], strict=False):
+        if _SUMMARY.fullmatch(folded(label)) and labels.count(f"\n{label}\n") == 1:
+            raise SymselError(f"{unit} {number}, {label!r}, sums up the rows above: delete it")
+    return Table(header, {j: "".join(parts.pop(j)) for j in chosen}, numbers, unit, blank)
 
 
 def _checked(
     body: Iterable[Row], header: list[str], unit: str, numbers: array[int], blank: set[int]
 ) -> Iterator[list[str]]:
     """Yield the rows, each as wide as the header, and note their ``numbers`` and the ``blank``."""
-    width, named, waiting, last = len(header), len(_trimmed(header)), [], []
+    width, named, waiting = len(header), len(_trimmed(header)), deque[int]()
     for number, cells in body:
-        if len(cells) != width or not numbers or not _filled(cells):
-            if not _filled(cells):  # an empty line is no row, but a row of empty cells may be one
-                waiting += [number] * (max(len(cells), 1) >= named)
+        if len(cells) != width or not cells[0][-1:].isdigit() or cells[0][0] == "#":
+            if _is_no_row(cells):
+                if max(len(cells), 1) >= named and (numbers or not _filled(cells)):
+                    waiting.append(number)  # a blank row counts only if data follow it
                 continue
-            if _is_no_row(cells) or (len(cells) != width and _REMARK.match(cells[0])):
+            if _is_remark(cells, named):
                 continue
             if len(cells) < named or _filled(cells[width:]):
                 raise SymselError(
@@ -163,22 +174,20 @@ def _checked(
                     f"header has {named}: {listing(cells, 8)}"
                 )
             cells += [""] * (width - len(cells))
-        while waiting:  # blank rows count only when data follow them
+        while waiting:
             blank.add(len(numbers))
-            numbers.append(waiting.pop(0))
+            numbers.append(waiting.popleft())
             yield [""] * width
         numbers.append(number)
-        yield (last := cells)
-    if last and _SUMMARY.fullmatch(folded(last[0])):
-        raise SymselError(f"{unit} {numbers[-1]}, {last[0]!r}, sums up the rows above: delete it")
+        yield cells
 
 
 def _names(cells: Sequence[str], wanted: Wanted) -> list[str]:
-    """Return a header's names, without the ``#`` that NumPy and others put before them."""
-    names = [heading(cell) for cell in cells]
-    if names[0].startswith("# ") and not matches(names[0], wanted.names):
-        names[0] = names[0][2:].strip()
-    return names
+    """Return a header's names."""
+    first, *others = map(heading, cells)
+    if (sign := _HASH.match(first)) and not matches(first, wanted.names):
+        first = first[sign.end() :]
+    return [first, *others]
 
 
 def _filled(cells: Sequence[str]) -> bool:
@@ -191,7 +200,12 @@ def _trimmed(cells: Sequence[str]) -> Sequence[str]:
 
 def _is_no_row(cells: Sequence[str]) -> bool:
     """Say whether ``cells`` are blank, or a rule such as ``---|---``."""
-    return not _filled(cells) or bool(_RULE.fullmatch(" ".join(cells)))
+    return not _filled(cells) or all(map(_RULE.fullmatch, cells))
+
+
+def _is_remark(cells: Sequence[str], width: int) -> bool:
+    """Say whether a row starts with a ``#`` that is no part of a cell such as ``#1``."""
+    return cells[0].startswith("#") and (len(cells) < width or bool(_HASH.match(cells[0])))
 
 
 def _has_values(cells: Sequence[str]) -> bool:

@@ -4,25 +4,29 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, islice
+
+lazy import charset_normalizer
 
 from symsel.errors import SymselError
 from symsel.regression import table
 from symsel.regression.column import is_value, marks
 from symsel.regression.table import MAX_TOP, Row, Table, Wanted
 
-lazy import charset_normalizer
+# In order of preference. Aligned columns are parted by any white space, or by two spaces or more.
+SEPARATORS = ("\t", ";", ",", "|", " ", "  ")
 
-SEPARATORS = "\t;,| "  # in order of preference; the space stands for any run of spaces and tabs
+_HASH = re.compile(r"\A# ")  # it marks a remark or a header, and is no cell of its own
 
 
 def read_text(raw: bytes, wanted: Wanted, encoding: str | None) -> Table:
     """Return the table in a CSV, TSV or aligned text file."""
+    rows = table.checked_rows((raw.count(b"\n") or raw.count(b"\r")) - 1)
     encoding = encoding or _encoding(raw)
     try:
-        stream = io.TextIOWrapper(io.BytesIO(raw), encoding)
-        return _read(stream, wanted, max(raw.count(b"\n"), raw.count(b"\r")) - 1)
+        return _read(io.TextIOWrapper(io.BytesIO(raw), encoding), wanted, rows)
     except UnicodeError:
         raise SymselError(f"the file is not in {encoding}: see --encoding") from None
     except LookupError:
@@ -30,9 +34,10 @@ def read_text(raw: bytes, wanted: Wanted, encoding: str | None) -> Table:
 
 
 def _encoding(raw: bytes) -> str:
+    """Return the first usual encoding that reads ``raw``. The best scoring may garble UTF-8."""
     usual = ["utf_8", "utf_16", "cp1252"]
-    best = charset_normalizer.from_bytes(raw, cp_isolation=usual, threshold=1.0).best()
-    return best.encoding if best else usual[0]
+    found = charset_normalizer.from_bytes(raw, cp_isolation=usual, threshold=1.0)
+    return min((match.encoding for match in found), key=usual.index, default=usual[0])
 
 
 def _read(stream: Iterator[str], wanted: Wanted, rows: int) -> Table:
@@ -40,7 +45,7 @@ def _read(stream: Iterator[str], wanted: Wanted, rows: int) -> Table:
     if any("\0" in line for line in top):
         raise SymselError("the file is no text table or workbook; if it is text, give --encoding")
     separator, sample = _split(top, wanted)
-    start = -table.find_header(sample, wanted).position
+    start = table.find_header(sample, wanted).index
     number, header = sample[start]
     data = table.data_rows(sample[start + 1 :])
     if data and _has_row_names(header, data, top[number:]):
@@ -53,8 +58,10 @@ def _read(stream: Iterator[str], wanted: Wanted, rows: int) -> Table:
 
 def _split(top: Sequence[str], wanted: Wanted) -> tuple[str, list[Row]]:
     """Return the separator that makes the best table of the first lines, and their rows."""
-    declared = re.match(r'"?sep=(.)"?\W*$', top[0], re.IGNORECASE) if top else None
-    separators = [declared[1]] if declared and declared[1] != '"' else list(SEPARATORS)
+    declared = re.match(r'"?sep=([^"\n])"?\W*$', top[0], re.IGNORECASE) if top else None
+    text = "".join(top).replace("\t", "  ")
+    seen = [sign for sign in SEPARATORS if sign == "\t" or sign in text]
+    separators = [declared[1]] if declared else seen  # a lone column passes as parted by tabs
     samples = {separator: _sample(top, separator) for separator in separators}
     best = max(samples, key=lambda separator: _merit(samples[separator], wanted))
     return best, samples[best]
@@ -63,29 +70,28 @@ def _split(top: Sequence[str], wanted: Wanted) -> tuple[str, list[Row]]:
 def _sample(top: Sequence[str], separator: str) -> list[Row]:
     """Return the rows of ``top``, as far as this separator gives any."""
     rows: list[Row] = []
-    try:
+    with suppress(SymselError):
         rows.extend(_rows(top, separator))
-    except SymselError:
-        return rows
     return rows
 
 
-def _merit(sample: Sequence[Row], wanted: Wanted) -> tuple[float, ...]:
+def _merit(sample: Sequence[Row], wanted: Wanted) -> tuple[int, ...]:
     """Rank a way to split: it should find the names, above even rows of numbers."""
     if not (data := table.data_rows(sample)):
         return ()
     header = table.find_header(sample, wanted)
-    cells = [cell for row in data for cell in table.glance(row) if cell.strip()]
-    numbers = sum(map(is_value, cells)) / max(len(cells), 1)
-    named = not all(map(is_value, table.glance(sample[-header.position][1])))
-    even = len({len(row) for row in data[-3:]}) == 1
-    return header.held, numbers > 0, named and header.fits, numbers, even
+    numbers = any(map(is_value, chain.from_iterable(data)))
+    several = len(sample[header.index][1]) > 1
+    even = len({len(cells) for _, cells in sample[header.index + 1 :] if any(cells)}) == 1
+    return header.held, numbers, header.names and header.fits, several, even
 
 
 def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row]:
     """Yield the rows of ``lines``, which have so many lines ``before`` them."""
     if separator == " ":
-        lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
+        lines = (_HASH.sub("#\N{NO-BREAK SPACE}", " ".join(line.split())) for line in lines)
+    elif separator == "  ":
+        lines, separator = (re.sub(r"\s\s+", "\t", line.strip()) for line in lines), "\t"
     reader, last = csv.reader(lines, delimiter=separator, skipinitialspace=True), 0
     try:
         for cells in reader:
