@@ -1,10 +1,9 @@
 """The options of the commands that read a table."""
 
+import csv
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
-
-from symsel.cli.options import listed
 
 
 def add_data_options(parser: ArgumentParser) -> None:
@@ -19,7 +18,7 @@ def add_data_options(parser: ArgumentParser) -> None:
     data.add_argument("--response", required=True, metavar="NAME", help="the column to explain")
     data.add_argument(
         "--use",
-        type=listed,
+        type=_names,
         action="extend",
         metavar="A,B",
         help="the variables; default: every other column of numbers",
@@ -32,3 +31,9 @@ def add_data_options(parser: ArgumentParser) -> None:
 def data_options(args: Namespace) -> dict[str, Any]:
     """Return the keywords that ``read`` takes."""
     return {key: getattr(args, key) for key in ("response", "use", "decimal", "encoding", "sheet")}
+
+
+def _names(text: str) -> list[str]:
+    """Return the names in ``a, "mass, kg"``, which are quoted as in a file."""
+    [names] = csv.reader([" ".join(text.splitlines())], skipinitialspace=True)
+    return [name.strip() for name in names if name.strip()]

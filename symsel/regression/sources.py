@@ -19,8 +19,9 @@ from symsel.algebra.numbers import exact
 from symsel.errors import SymselError, TooLarge
 from symsel.regression import table
 from symsel.regression.column import BAR, POINT
+from symsel.regression.header import MAX_TOP, Row, data_rows, find_header, heading
 from symsel.regression.names import find, matches
-from symsel.regression.table import MAX_ROWS, MAX_TOP, Row, Table, Wanted
+from symsel.regression.table import MAX_ROWS, Table, Wanted
 from symsel.regression.text import read_text
 
 MAX_BYTES = 400_000_000  # of a file
@@ -83,10 +84,9 @@ def _workbook(raw: bytes, wanted: Wanted, sheet: str | int | None) -> Table:
         raise SymselError(f"the file cannot be read as a workbook: {error}") from None
     rows = _sheet_rows(page)
     top = list(islice(rows, MAX_TOP))
-    start = table.find_header(top, wanted).index
-    found = table.assemble(
-        top[start], chain(top[start + 1 :], rows), wanted, page.height - 1, "row"
-    )
+    header = find_header(top, wanted.names)
+    body = chain(top[header.index + 1 :], rows)
+    found = table.assemble(header, body, wanted, page.height - 1, "row")
     notes = (f"the sheet {page.name!r} was read (see --sheet)",) if len(titles) > 1 else ()
     return replace(found, notes=notes)
 
@@ -95,7 +95,7 @@ def _likeliest(pages: Iterable[Any], wanted: Wanted) -> Any:
     best, most = None, -1
     for page in pages:
         top = list(islice(_sheet_rows(page), MAX_TOP))
-        if table.data_rows(top) and (held := table.find_header(top, wanted).held) > most:
+        if data_rows(top) and (held := find_header(top, wanted.names).held) > most:
             best, most = page, held
         if most == len(wanted.names):
             break
@@ -120,7 +120,7 @@ def _sheet_rows(page: Any) -> Iterator[Row]:
 
 def _mapping(source: Mapping[Any, Any], wanted: Wanted) -> Table:
     """Return the table of a dict of columns. Single values make a table of one row."""
-    header, columns = list(map(table.heading, source)), list(map(_sequence, source.items()))
+    header, columns = list(map(heading, source)), list(map(_sequence, source.items()))
     rows = len(columns[0]) if columns else 0
     for name, cells in zip(header, columns, strict=True):
         if len(cells) != rows:
@@ -153,7 +153,7 @@ def _frame(source: Any, wanted: Wanted) -> Table:
             f"not {type(source).__name__}"
         ) from None
     frame = frame.collect() if isinstance(frame, narwhals.LazyFrame) else frame
-    keys, header = frame.columns, list(map(table.heading, frame.columns))
+    keys, header = frame.columns, list(map(heading, frame.columns))
     columns = {j: frame.get_column(keys[j]) for j in _positions(header, len(frame), wanted)}
     texts = {j: _text(series.to_native()) for j, series in columns.items()}
     return Table(header, texts, range(1, len(frame) + 1))

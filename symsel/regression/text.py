@@ -13,7 +13,8 @@ lazy import charset_normalizer
 from symsel.errors import SymselError
 from symsel.regression import table
 from symsel.regression.column import is_value, marks
-from symsel.regression.table import MAX_TOP, Row, Table, Wanted
+from symsel.regression.header import MAX_TOP, Row, data_rows, find_header, glance
+from symsel.regression.table import Table, Wanted
 
 # In order of preference. Aligned columns are parted by any white space, or by two spaces or more.
 SEPARATORS = ("\t", ";", ",", "|", " ", "  ")
@@ -45,14 +46,13 @@ def _read(stream: Iterator[str], wanted: Wanted, rows: int) -> Table:
     if any("\0" in line for line in top):
         raise SymselError("the file is no text table or workbook; if it is text, give --encoding")
     separator, sample = _split(top, wanted)
-    start = table.find_header(sample, wanted).index
-    number, header = sample[start]
-    data = table.data_rows(sample[start + 1 :])
-    if data and _has_row_names(header, data, top[number:]):
-        header = ["", *header]
-    body = _rows(chain(top[number:], stream), separator, number)
-    found = table.assemble((number, header), body, wanted, rows, "line")
-    told = {mark for cells in data for cell in table.glance(cells) for mark in _told(cell)}
+    header = find_header(sample, wanted.names)
+    data, below = data_rows(sample[header.index + 1 :]), top[header.number :]
+    if data and _has_row_names(header.names, data, below[0]):
+        header = replace(header, names=["", *header.names])
+    body = _rows(chain(below, stream), separator, header.number)
+    found = table.assemble(header, body, wanted, rows, "line")
+    told = {mark for cells in data for cell in glance(cells) for mark in _told(cell)}
     return replace(found, commas="," in told or (separator == ";" and "." not in told))
 
 
@@ -77,13 +77,13 @@ def _sample(top: Sequence[str], separator: str) -> list[Row]:
 
 def _merit(sample: Sequence[Row], wanted: Wanted) -> tuple[int, ...]:
     """Rank a way to split: it should find the names, above even rows of numbers."""
-    if not (data := table.data_rows(sample)):
+    if not (data := data_rows(sample)):
         return ()
-    header = table.find_header(sample, wanted)
+    header = find_header(sample, wanted.names)
     numbers = any(map(is_value, chain.from_iterable(data)))
-    several = len(sample[header.index][1]) > 1
+    several = len(header.names) > 1
     even = len({len(cells) for _, cells in sample[header.index + 1 :] if any(cells)}) == 1
-    return header.held, numbers, header.names and header.fits, several, even
+    return header.held, numbers, header.unlike_data, header.fits, several, even, -header.index
 
 
 def _rows(lines: Iterable[str], separator: str, before: int = 0) -> Iterator[Row]:
@@ -114,10 +114,10 @@ def _swallows_rows(cells: Sequence[str], separator: str) -> bool:
     )
 
 
-def _has_row_names(header: list[str], data: list[list[str]], lines: Sequence[str]) -> bool:
+def _has_row_names(header: list[str], data: list[list[str]], first: str) -> bool:
     """Say whether the rows start with a quoted name that has no header, as R writes them."""
     longer = all(len(cells) == len(header) + 1 and cells[-1] for cells in data)
-    return longer and lines[0].startswith('"') and not lines[0].rstrip().endswith('"')
+    return longer and first.startswith('"') and not first.rstrip().endswith('"')
 
 
 def _told(cell: str) -> set[str]:

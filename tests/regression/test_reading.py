@@ -1,5 +1,6 @@
 """Files as people save them give one result, or an error that names the cause."""
 
+import argparse
 import io
 import random
 import subprocess
@@ -9,6 +10,7 @@ import openpyxl
 import pytest
 from flint import fmpq
 
+from symsel.cli.files import add_data_options, data_options
 from symsel.errors import SymselError, TooLarge
 from symsel.regression import sources, table
 from symsel.regression.data import read, read_columns
@@ -317,3 +319,11 @@ def test_a_small_file_loads_no_large_library(tmp_path):
         print(*{{"numpy", "sympy", "narwhals", "python_calamine", "tqdm"}} & sys.modules.keys())
     """
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+def test_the_options_of_the_command_line():
+    parser = argparse.ArgumentParser()
+    add_data_options(parser)
+    args = parser.parse_args(["-", "--response", "y", "--use", '"m, kg", a', "--use", "b"])
+    data = read(io.StringIO("a;b;c;m, kg;y\n1;2;3;4;5\n2;3;4;5;7\n"), **data_options(args))
+    assert data.names == ("m, kg", "a", "b")
