@@ -7,10 +7,13 @@ P = Σ − Σ_·I Σ_II⁻¹ Σ_I· and k = (ν − 2)/(ν − 4). Then, for ν 
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
+from functools import cached_property
 from itertools import combinations_with_replacement
-from typing import Any
+from typing import Any, Self
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz_mat
+lazy import numpy as np
 lazy import sympy
 
 from symsel.algebra.monomials import Monomial
@@ -109,7 +112,36 @@ class Quadratic:
         self.F, x = fmpq_mat(whole), range(1, self.r + 1)
         self.A = block(self.F, x, x)
         self.b = 2 * (block(self.F, x, [0]) + self.A * mean)
-        self.G = self.A * cov * self.A
+
+    @cached_property
+    def G(self) -> fmpq_mat:
+        return self.A * self.cov * self.A
+
+    def stretched(self, factor: fmpq) -> Self:
+        """Return the closed form for ``factor`` times the covariance."""
+        other = copy(self)
+        other.cov, other.G = self.cov * factor, self.G * factor
+        return other
+
+    def coefficients(self, terms: Sequence[Monomial]) -> list[fmpq]:
+        """Return ``scale`` times θ, for ``terms`` in x − μ. The constant is never lost: it is 0."""
+        return [
+            self.A[i - 1, j - 1] * (1 if i == j else 2) if i else self.b[j - 1, 0] if j else fmpq(0)
+            for i, j in map(_places, terms)
+        ]
+
+    def moments(self, terms: Sequence[Monomial]) -> fmpq_mat:
+        """Return M for ``terms`` in x − μ. A fourth moment is k times the sum of its pairings."""
+        k = fmpq(1) if self.df is None else (self.df - 2) / (self.df - 4)
+        whole, d = self.cov.numer_denom()
+        S = np.pad(np.array(whole.tolist(), object), (1, 0))  # d E(zzᵀ), with z = (1, x − μ)
+        S[0, 0] = d
+        i, j = np.array(list(map(_places, terms))).T
+        M = np.outer(S[i, j], S[i, j]) + S[np.ix_(i, i)] * S[np.ix_(j, j)]
+        M += S[np.ix_(i, j)] * S[np.ix_(j, i)]
+        M[np.ix_(j == 0, j == 0)] = d * d
+        M *= np.where(np.outer(i, i) > 0, np.array(int(k.p), object), int(k.q))
+        return fmpq_mat(fmpz_mat(M.tolist())) / (d * d * k.q)
 
     def loss(self, kept: Sequence[int]) -> fmpq:
         """Return Q(I). P is 0 outside its block JJ, so the other matrices are cut down to that."""
@@ -156,6 +188,6 @@ def _trace(left: fmpq_mat, right: fmpq_mat) -> fmpq:
     return (row * fmpq_mat(row.ncols(), 1, right.transpose().entries()))[0, 0]
 
 
-def block(M: fmpq_mat, rows: Sequence[int], columns: Sequence[int]) -> fmpq_mat:
+def block(M: fmpq_mat | fmpz_mat, rows: Sequence[int], columns: Sequence[int]) -> fmpq_mat:
     """Return the part of ``M`` in some rows and columns."""
     return fmpq_mat(len(rows), len(columns), [M[i, j] for i in rows for j in columns])

@@ -65,7 +65,7 @@ def run(args: Namespace) -> Result:
         zero=args.zero or (),
         **{key: getattr(args, key) for key in keys},
         **data_options(args),
-    )
+    ).showing(args.digits)
 
 
 def read_costs(words: list[str]) -> dict[str | None, str]:

@@ -1,37 +1,89 @@
 """What a choice comes to, in the user's names and in SymPy's numbers."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
 from flint import fmpq
 lazy from sympy import Expr, Rational, oo
 
-from symsel.algebra.numbers import rational
+from symsel.algebra.numbers import decimal, exact, rational
 from symsel.brooks.selection.choice import Choice, Problem
 from symsel.brooks.selection.costs import cost_ranges
 from symsel.brooks.selection.losses import Loss, Subset
 from symsel.brooks.selection.setting import Setting
 from symsel.errors import TooLarge
-from symsel.progress import progress
+from symsel.render.report import Figure
 
 FIGURES = ("exact", "paper", "approx")
+SHOWN = 30  # digits of a loss that a report can give without its exact value
 
 
-@dataclass(frozen=True)
-class Row:
-    """A subset. Its three losses leave the cost out, and ``total`` is what it is ranked by."""
+class _Brief:
+    """Shows its numbers to six digits: in full they may run to pages."""
+
+    def __repr__(self) -> str:
+        shown = (f"{key}={_brief(value)}" for key, value in self.fields().items())
+        return f"{type(self).__name__}({', '.join(shown)})"
+
+    def fields(self) -> dict[str, Any]:
+        return vars(self)
+
+
+def _brief(value: Any) -> str:
+    value = value.value if isinstance(value, Figure) else value
+    return decimal(value, 6) if getattr(value, "is_Rational", False) else repr(value)
+
+
+@dataclass(frozen=True, repr=False)
+class Row(_Brief):
+    """A subset. Its three losses leave the cost out, and ``total`` is what it is ranked by.
+
+    A loss is worked out when it is read, for in a large model it takes a large solve.
+    """
 
     keep: list[str]
     cost: Rational
-    exact: Rational | None
-    paper: Rational | None
-    approx: Rational | None
     total: Rational
+    positions: Subset
+    losses: dict[str, Loss] = field(compare=False)
+
+    @property
+    def exact(self) -> Rational | None:
+        return self._loss("exact")
+
+    @property
+    def paper(self) -> Rational | None:
+        return self._loss("paper")
+
+    @property
+    def approx(self) -> Rational | None:
+        return self._loss("approx")
+
+    def _loss(self, name: str) -> Rational | None:
+        return rational(self.losses[name](self.positions)) if name in self.losses else None
+
+    def figure(self, name: str, digits: int = SHOWN) -> Figure:
+        """Return a loss for a report. Where bounds on it prove every digit, one of them will do."""
+        if name in self.losses and digits <= SHOWN:
+            low, high = self.losses[name].bracket(self.positions)
+            if low < high and not _near_a_tie(low, high):
+                return Figure(rational(low), most=SHOWN)
+        return Figure(self._loss(name))
+
+    def fields(self, digits: int = SHOWN) -> dict[str, Any]:
+        figures = {name: self.figure(name, digits) for name in FIGURES}
+        return {"keep": self.keep, "cost": self.cost, **figures, "total": self.total}
 
 
-@dataclass(frozen=True)
-class Step:
+def _near_a_tie(low: fmpq, high: fmpq) -> bool:
+    """Could rounding to SHOWN digits or fewer tell the two apart? Then a short decimal is near."""
+    return bool(abs(exact(decimal(low, SHOWN + 1)) - low) <= high - low)
+
+
+@dataclass(frozen=True, repr=False)
+class Step(_Brief):
     """The best subset of a size is the one to choose iff ``low`` ≤ the common cost ≤ ``high``.
 
     Both are None when it never is.
@@ -43,8 +95,8 @@ class Step:
     high: Expr | None
 
 
-@dataclass(frozen=True)
-class Difference:
+@dataclass(frozen=True, repr=False)
+class Difference(_Brief):
     """Where the other figure would choose ``instead`` of ``keep``: at any cost given, or among the
     subsets of that size, or else for a common cost between ``low`` and ``high``."""
 
@@ -77,18 +129,8 @@ class Findings:
         return [self.names[i] for i in kept]
 
     def row(self, kept: Subset) -> Row:
-        losses, cost = self.setting.losses, self.problem.cost(kept)
-        exact, paper, approx = (rational(losses[k](kept)) if k in losses else None for k in FIGURES)
-        total = rational(self.loss(kept) + cost)
-        return Row(self.named(kept), rational(cost), exact, paper, approx, total)
-
-    def rows(self, subsets: Sequence[Subset]) -> list[Row]:
-        rows = []
-        with progress("exact losses", len(subsets)) as advance:
-            for kept in subsets:
-                rows.append(self.row(kept))
-                advance(1)
-        return rows
+        cost, total = self.problem.cost(kept), self.problem.total(self.loss, kept)
+        return Row(self.named(kept), rational(cost), rational(total), kept, self.setting.losses)
 
     def cost_path(self, choice: Choice) -> list[Step]:
         ranges, steps = _ranges(self.loss, choice), []
@@ -119,26 +161,30 @@ class Findings:
         if self.problem.costs:
             return Comparison(name, self._unequal(other, [(choice.subsets[0], theirs.subsets[0])]))
         pairs = zip(choice.each_size().values(), theirs.each_size().values(), strict=True)
-        return Comparison(name, self._unequal(other, pairs) + self._shifted(other, choice, theirs))
+        return Comparison(name, self._unequal(other, pairs) or self._shifted(other, choice, theirs))
 
     def _unequal(self, other: Loss, pairs: Iterable[tuple[Subset, Subset]]) -> list[Difference]:
-        total = self.problem.total
+        def beats(theirs: Subset, ours: Subset) -> bool:
+            saving = self.problem.cost(ours) - self.problem.cost(theirs)
+            surely = other.bracket(theirs)[1] < other.bracket(ours)[0] + saving
+            return surely or other(theirs) < other(ours) + saving
+
         return [
             Difference(self.named(ours), self.named(theirs))
             for ours, theirs in pairs
-            if ours != theirs and total(other, theirs) < total(other, ours)
+            if ours != theirs and beats(theirs, ours)
         ]
 
     def _shifted(self, other: Loss, ours: Choice, theirs: Choice) -> list[Difference]:
-        """Return the ranges of a common cost over which the two choose different sizes."""
+        """Return the highest range of a common cost over which the two choose different sizes."""
         ranges = _ranges(self.loss, ours), _ranges(other, theirs)
-        ends, found = sorted({low for each in ranges for low, _ in each.values()}), []
-        for low, high in pairwise(ends):
-            a, b = (min(size for size in each if each[size][0] <= low) for each in ranges)
+        ends = sorted({low for each in ranges for low, _ in each.values()}, reverse=True)
+        for high, low in pairwise(ends):
+            a, b = (next(size for size in each if each[size][0] <= low) for each in ranges)
             if a != b:
                 keep, instead = self.named(ours.each_size()[a]), self.named(theirs.each_size()[b])
-                found.append(Difference(keep, instead, rational(low), rational(high)))
-        return found
+                return [Difference(keep, instead, rational(low), rational(high))]
+        return []
 
 
 def _ranges(loss: Loss, choice: Choice) -> dict[int, tuple[fmpq, fmpq | None]]:

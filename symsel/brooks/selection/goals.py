@@ -12,8 +12,8 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
+from symsel.brooks.selection.basis import Array
 from symsel.brooks.selection.losses import Subset
-from symsel.brooks.selection.root import Array
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,8 +36,9 @@ class Prospects:
 
 
 class Goal(ABC):
-    """Costs here are floats, in the unit of the losses, and never negative."""
+    """Costs here are floats, in the ``unit`` of the losses, and never negative."""
 
+    unit: fmpq
     classes = 1
     wanted = 1
     slack = 1e-200  # an absolute error in a total: more than underflow can cause
@@ -70,8 +71,8 @@ class Goal(ABC):
 class EachSize(Goal):
     """The least loss for each number of variables."""
 
-    def __init__(self, r: int) -> None:
-        self.classes = r + 1
+    def __init__(self, r: int, unit: fmpq) -> None:
+        self.classes, self.unit = r + 1, unit
 
     def classify(self, kept: Array) -> Array:
         return np.asarray(kept.sum(axis=1))
@@ -96,7 +97,7 @@ class Priced(Goal):
     """The ``wanted`` least totals, when each variable has a price of its own."""
 
     def __init__(self, wanted: int, prices: Sequence[fmpq], unit: fmpq) -> None:
-        self.wanted, self.exact = wanted, prices
+        self.wanted, self.exact, self.unit = wanted, prices, unit
         self.prices = np.array([float(price / unit) for price in prices])
 
     def costs(self, kept: Array) -> Array:
@@ -122,13 +123,16 @@ class Priced(Goal):
 
 
 class Tabled(Goal):
-    """The ``wanted`` least totals, for any costs. Bit k of a place in ``table`` is ``open[k]``."""
+    """The ``wanted`` least totals, for any costs. Bit k of a place in ``costs`` is ``open[k]``."""
 
-    def __init__(self, wanted: int, table: Array, open: Sequence[int], r: int) -> None:
+    def __init__(
+        self, wanted: int, costs: Sequence[float], open: Sequence[int], r: int, unit: fmpq
+    ) -> None:
+        table = np.array(costs) * float(1 / unit)
         rebate = min(0.0, table.min())
+        table -= rebate
         self.slack -= 1e-15 * rebate
-        table = table - rebate
-        self.wanted, self.table, self.bits = wanted, table, np.zeros(r, int)
+        self.wanted, self.table, self.unit, self.bits = wanted, table, unit, np.zeros(r, int)
         self.bits[list(open)] = 1 << np.arange(len(open))
         self.within, self.around = table.copy(), table.copy()  # least over subsets; supersets
         for k in range(len(open)):

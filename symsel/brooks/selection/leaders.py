@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from flint import fmpq
 
+from symsel.brooks.selection.basis import Array
 from symsel.brooks.selection.costs import Costs
 from symsel.brooks.selection.goals import Goal, Prospects
 from symsel.brooks.selection.losses import Loss, Subset
-from symsel.brooks.selection.root import Array, Root
 
 CROWD = 16  # close calls in each class that may wait for exact arithmetic
 
@@ -21,15 +21,15 @@ type Rank = tuple[fmpq, int, Subset]
 class Leaders:
     """Holds, for each class of the goal, every subset met so far that may be among those wanted.
 
-    A float total is within ``margin`` times itself, plus the goal's ``slack``, of the true one. So a
-    total above ``bar`` has surely lost, one below ``sure`` has surely won, and the rest are close.
+    A float total is within ``margin`` times itself, plus the goal's ``slack``, of the true one.
+    So one above ``bar`` has surely lost, one below ``sure`` has surely won, and the rest are close.
     """
 
     def __init__(
-        self, goal: Goal, loss: Loss, costs: Costs | None, root: Root, deadline: float
+        self, goal: Goal, loss: Loss, costs: Costs | None, margin: float, deadline: float
     ) -> None:
-        self.goal, self.costs, self.root, self.deadline = goal, costs, root, deadline
-        self.Q = loss
+        self.goal, self.Q, self.costs = goal, loss, costs
+        self.margin, self.deadline = margin, deadline
         self.held: list[dict[Subset, float]] = [{} for _ in range(goal.classes)]
         self.bar, self.sure = np.full(goal.classes, math.inf), np.full(goal.classes, math.inf)
         self.patience = CROWD * (loss.r + goal.wanted)
@@ -88,7 +88,7 @@ class Leaders:
             raise TimeoutError
 
     def _doubt(self, total: float) -> float:
-        return 3 * (self.root.margin * total + self.goal.slack)
+        return 3 * (self.margin * total + self.goal.slack)
 
     def _trim(self, group: int) -> None:
         held = self.held[group]
@@ -114,7 +114,7 @@ class Leaders:
         verdicts = []
         for group, ideal, rise in self.goal.ideals(fixed, shares):
             if group in groups:
-                self.held[group][ideal] = float(self._rank(ideal)[0] / self.root.unit)
+                self.held[group][ideal] = float(self._rank(ideal)[0] / self.goal.unit)
                 verdicts.append((self.Q(kept) + rise, len(ideal), ideal) < self._settle(group))
         return any(verdicts) or not verdicts
 

@@ -1,6 +1,7 @@
 """The exact loss Q(I) of a subset, without its cost: equations (8) and (14)."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import combinations
 
@@ -8,6 +9,9 @@ from flint import fmpq, fmpq_mat
 
 from symsel.algebra.monomials import Monomial, support
 from symsel.brooks.quadratic import Quadratic, block
+lazy from symsel.brooks.selection.basis import Basis, basis
+
+QUICK = 50  # terms, up to which an exact solve takes no longer than a bracket
 
 type Subset = tuple[int, ...]  # the positions of the kept variables, in rising order
 type Polynomial = dict[Monomial, fmpq]
@@ -30,9 +34,21 @@ class Loss:
         self.moments = cache(lambda: moments(self.terms))
         self.base = self  # or the loss of which this is a multiple
         self._remembered = lru_cache(maxsize=4096)(self._loss)
+        self.bracket = lru_cache(maxsize=4096)(self._bracket)
 
     def __call__(self, kept: Subset) -> fmpq:
         return fmpq(0) if self.needed.issubset(kept) else self._remembered(kept)
+
+    def _bracket(self, kept: Subset) -> tuple[fmpq, fmpq]:
+        """Return proven bounds on Q(I) that agree to about 45 digits, without a large solve."""
+        I = self._phi_I(kept)
+        slow = len(I) > QUICK and self.degree > 1 and not self.needed.issubset(kept)
+        return (slow and self.basis and self.basis.bracket(I)) or (self(kept), self(kept))
+
+    @cached_property
+    def basis(self) -> Basis | None:
+        """The loss in floating point, unless M is singular."""
+        return basis(self.moments(), self.theta, self.supports)
 
     def predictor(self, kept: Subset) -> Polynomial:
         """Return the best predictor from x_I, whose coefficients are θ_I + B_JIᵀ θ_J."""
@@ -86,11 +102,17 @@ class Loss:
 class QuadraticLoss(Loss):
     """The loss of degree 2 under a Student law, from its closed form: no large solve."""
 
-    def __init__(
-        self, theta: Polynomial, moments: Callable[[list[Monomial]], fmpq_mat], form: Quadratic
-    ) -> None:
+    def __init__(self, theta: Polynomial, form: Quadratic) -> None:
+        super().__init__(theta, form.moments)
         self.form = form
-        super().__init__(theta, moments)
+
+    def _bracket(self, kept: Subset) -> tuple[fmpq, fmpq]:
+        return self(kept), self(kept)
+
+    @cached_property
+    def basis(self) -> Basis | None:
+        centred = basis(self.moments(), self.form.coefficients(self.terms), self.supports)
+        return centred and replace(centred, unit=centred.unit / self.form.scale**2)
 
     def _loss(self, kept: Subset) -> fmpq:
         return self.form.loss(kept)

@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from sympy import oo
 
 from symsel.brooks.selection.findings import Row, Step
 from symsel.brooks.selection.report import change, spelled
@@ -78,8 +79,8 @@ def _sizes(axes: Axes, result: Selection, path: Sequence[Step]) -> None:
         axes.plot(at, list(map(_loss, others)), "_", color=GREY, markersize=9, label="the others")
     axes.plot(sizes, list(map(_loss, leaders)), "o-", markersize=4, label=f"the best ({result.by})")
     other = "exact" if result.by == "approx" else "approx"
-    if getattr(leaders[0], other) is not None:
-        losses = [_float(getattr(row, other)) for row in leaders]
+    if other in leaders[0].losses:
+        losses = [_float(row.figure(other).value) for row in leaders]
         axes.plot(sizes, losses, "x:", color=RED, markersize=5, label=f"its {other}")
     positive = [loss for row in leaders if (loss := _loss(row))]
     if positive and max(positive) > 100 * min(positive):
@@ -98,7 +99,7 @@ def _path(axes: Axes, result: Selection, path: Sequence[Step]) -> None:
     for step in path:
         if step.low is not None and step.high:
             low = max(least, _float(step.low))
-            high = _float(step.high) if step.high.is_finite else most
+            high = most if step.high is oo else _float(step.high)
             for name in step.keep:
                 spans[name].append((low, high - low))
     names = sorted(spans, key=lambda name: -max(map(sum, spans[name]), default=0))

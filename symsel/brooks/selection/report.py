@@ -1,8 +1,11 @@
 """What a selection says: the answer first, then the figures, then what they mean."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from string.templatelib import Template
 from typing import TYPE_CHECKING, Any
+
+from sympy import oo
 
 from symsel.brooks.selection.findings import FIGURES, Difference, Row, Step
 from symsel.regression.names import listing
@@ -84,7 +87,7 @@ def _by_total(result: Selection) -> Iterator[Block]:
     if max(map(len, labels)) > LONG:
         labels = ["the best", *(change(best.keep, row.keep) for row in rows[1:])]
     cells: list[list[Cell]] = [
-        [label, Figure(row.total), Figure(row.cost), *_figures(row)]
+        [label, Figure(row.total), Figure(row.cost), *_figures(row, result.digits)]
         for label, row in zip(labels, rows, strict=True)
     ]
     yield Table(["keep", "total", "cost", *FIGURES], cells)
@@ -98,27 +101,29 @@ def _by_size(result: Selection, path: Sequence[Step]) -> Iterator[Block]:
     rows = {tuple(row.keep): row for row in result.subsets}
     labels = [spelled(step.keep) for step in path]
     if max(map(len, labels)) > LONG:
-        labels[1:] = map(change, (step.keep for step in path), (step.keep for step in path[1:]))
+        labels[1:] = [change(a.keep, b.keep) for a, b in pairwise(path)]
     cells: list[list[Cell]] = [
-        [step.size, label, *_figures(rows.pop(tuple(step.keep))), *_range(step)]
+        [step.size, label, *_figures(rows.pop(tuple(step.keep)), result.digits), *_range(step)]
         for label, step in zip(labels, path, strict=True)
     ]
     yield Table(["size", "keep", *FIGURES, t"$c$ from", "to"], cells)
     if rows:
         others = sorted(rows.values(), key=lambda row: len(row.keep))
         yield Heading("The other subsets")
-        cells = [[len(row.keep), spelled(row.keep), *_figures(row)] for row in others]
+        cells = [
+            [len(row.keep), spelled(row.keep), *_figures(row, result.digits)] for row in others
+        ]
         yield Table(["size", "keep", *FIGURES], cells)
 
 
-def _figures(row: Row) -> list[Cell]:
-    return [Figure(getattr(row, name)) for name in FIGURES]
+def _figures(row: Row, digits: int) -> list[Cell]:
+    return [row.figure(name, digits) for name in FIGURES]
 
 
 def _range(step: Step) -> list[Cell]:
     if step.low is None or step.high is None:
         return ["", ""]
-    return [Figure(step.low), Figure(step.high) if step.high.is_finite else ""]
+    return [Figure(step.low), "" if step.high is oo else Figure(step.high)]
 
 
 def _ties(result: Selection) -> Template:
@@ -147,17 +152,16 @@ def _compared(result: Selection) -> Iterator[Block]:
         return t"{ours} keeps {keep}, but {theirs} keeps {instead}"
 
     text = t"Ranking by {theirs} chooses differently."
+    first, *rest = differences
     if result.cost_path is None:
-        text += t" With these costs {both(differences[0])}."
-    elif sizes := [d for d in differences if d.low is None]:
-        text += t" At size {len(sizes[0].keep)}, {both(sizes[0])}."
-        if others := [str(len(d.keep)) for d in sizes[1:]]:
-            text += t" They also differ at size{'s' * (len(others) > 1)} {listing(others)}."
-    if ranges := [d for d in differences if d.low is not None]:
-        widest = max(ranges, key=lambda d: d.high - d.low)  # type: ignore[operator]
-        text += t" For $c$ between {widest.low:g} and {widest.high:g}, {both(widest)}."
-        if len(ranges) > 1:
-            text += t" That is the widest of {len(ranges)} such ranges."
+        text += t" With these costs {both(first)}."
+    elif first.low is None:
+        text += t" At size {len(first.keep)}, {both(first)}."
+        if sizes := [str(len(difference.keep)) for difference in rest]:
+            text += t" They also differ at size{'s' * (len(sizes) > 1)} {listing(sizes)}."
+    else:
+        text += t" Each size has the same best subset, but the ranges of $c$ move: "
+        text += t"from {first.low:g} to {first.high:g}, {both(first)}."
     yield Paragraph(text)
 
 
@@ -188,10 +192,11 @@ def _predictor(result: Selection) -> Iterator[Block]:
 
 
 def _data(result: Selection) -> dict[str, Any]:
-    keys = "n dropped_rows response variables forced degree by coefficients rss subsets best ties"
+    keys = "n dropped_rows response variables forced degree by coefficients rss best ties"
     keys += " more_ties cost_path complete gap comparison predictor predictions notes"
     data = {key: _plain(getattr(result, key)) for key in keys.split()}
-    return data | {"predictor": Figure(result.predictor)}
+    subsets = [row.fields(result.digits) for row in result.subsets]
+    return data | {"subsets": subsets, "predictor": Figure(result.predictor)}
 
 
 def _plain(value: Any) -> Any:
@@ -200,4 +205,4 @@ def _plain(value: Any) -> Any:
         return {key: _plain(item) for key, item in vars(value).items()}
     if isinstance(value, list):
         return list(map(_plain, value))
-    return None if getattr(value, "is_infinite", False) else value
+    return None if value is oo else value

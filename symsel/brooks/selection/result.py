@@ -1,15 +1,15 @@
 """The result of ``select``."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from flint import fmpq_mpoly_ctx
 lazy from sympy import Add, Expr, Mul, Rational
 
-from symsel.algebra.numbers import rational
-from symsel.brooks.selection.findings import Comparison, Findings, Row, Step
+from symsel.algebra.numbers import checked_digits, rational
+from symsel.brooks.selection.findings import SHOWN, Comparison, Findings, Row, Step
 from symsel.brooks.selection.losses import Subset
 from symsel.regression.data import read_columns
 from symsel.regression.names import find, several
@@ -48,6 +48,7 @@ class Selection(Result):
     top: int
     findings: Findings = field(compare=False)
     predictions: list[Rational | None] | None = None
+    digits: int = field(default=SHOWN, compare=False)
 
     @cached_property
     def predictor(self) -> Expr:
@@ -92,6 +93,15 @@ class Selection(Result):
 
     def report(self) -> Report:
         return report(self)
+
+    def render(
+        self, format: str = "text", *, digits: int | None = None, standalone: bool = False
+    ) -> str:
+        return Result.render(self.showing(digits), format, digits=digits, standalone=standalone)
+
+    def showing(self, digits: int | None) -> Self:
+        """Return the same result, with a report that is good for so many digits."""
+        return self if digits is None else replace(self, digits=checked_digits(digits))
 
     def plot(self) -> Figure:
         """Draw the loss against the subset, and what the costs make of it."""

@@ -1,4 +1,4 @@
-"""Branch and bound: floats steer, within a proven margin, and exact arithmetic has the last word."""
+"""Branch and bound: floats steer, within a proven margin, and rationals have the last word."""
 
 import time
 from collections import defaultdict
@@ -14,7 +14,6 @@ from symsel.brooks.selection.costs import CostFunction, Costs, Prices
 from symsel.brooks.selection.goals import EachSize, Goal, Priced, Prospects, Tabled
 from symsel.brooks.selection.leaders import Leaders
 from symsel.brooks.selection.losses import Loss, Subset
-from symsel.brooks.selection.root import root
 from symsel.brooks.selection.tree import Nodes
 from symsel.progress import progress
 
@@ -39,13 +38,14 @@ def search(
     if len(forced) == loss.r:
         return Found([forced])
     deadline = time.monotonic() + seconds
-    if not (start := root(loss, costs.largest() if costs else fmpq(0))):
+    if not (basis := loss.basis):
         return None
-    goal = _goal(costs, loss.r, forced, wanted, start.unit)
-    leaders = Leaders(goal, loss, costs, start, deadline)
+    start, unit = basis.start(costs.largest() if costs else fmpq(0))
+    goal = _goal(costs, loss.r, forced, wanted, unit)
+    leaders = Leaders(goal, loss, costs, basis.margin, deadline)
+    first = Nodes.first(start, [loss.terms[k] for k in basis.rows], forced)
     shown = progress(f"searching, {seconds:.0f} s at most", max(seconds, 1))
-    with localcontext(start.context), shown as step:
-        first = Nodes.first(start, loss.r, loss.degree, forced)
+    with localcontext(basis.context), shown as step:
         pool, then = Pool(first), time.monotonic()
         _eliminate_backward(first, leaders)
         try:
@@ -55,19 +55,19 @@ def search(
                 step(-then + (then := time.monotonic()))
             return Found([kept for k in range(goal.classes) for kept in leaders.best(k)])
         except TimeoutError:
-            gap = exact(leaders.stop(map(_prospects, pool))) * start.unit
+            gap = exact(leaders.stop(map(_prospects, pool))) * unit
             return Found([kept for held in leaders.held for kept in held], gap)
 
 
 def _goal(costs: Costs | None, r: int, forced: Subset, wanted: int, unit: fmpq) -> Goal:
     match costs:
         case None:
-            return EachSize(r)
+            return EachSize(r, unit)
         case Prices(each):
             return Priced(wanted, each, unit)
         case CostFunction():
             open = [i for i in range(r) if i not in forced]
-            return Tabled(wanted, np.array(costs.table) * float(1 / unit), open, r)
+            return Tabled(wanted, costs.table, open, r, unit)
 
 
 class Pool:

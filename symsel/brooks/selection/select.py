@@ -106,7 +106,7 @@ def select(
         by=by,
         coefficients={label(term, names): rational(value) for term, value in mean.items()},
         rss=rational(fitted.rss) if fitted else None,
-        subsets=findings.rows(listed),
+        subsets=list(map(findings.row, listed)),
         best=findings.named(choice.subsets[0]),
         ties=[findings.named(kept) for kept in ties[:most]],
         more_ties=len(ties) > most,

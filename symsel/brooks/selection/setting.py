@@ -84,8 +84,15 @@ def setting(
             losses["paper"] = losses["approx"]
             losses["exact"] = Multiple(losses["approx"], fmpq(n + 1, n - 3))
         else:
-            for name, cov in ("paper", scatter / n), ("exact", scatter * (n + 1) / (n * (n - 3))):
-                losses[name] = _student(theta, degree, mean, cov, fmpq(n - 1))
+            wider = fmpq(n + 1, n - 3)
+            losses["paper"] = paper = _student(theta, degree, mean, scatter / n, fmpq(n - 1))
+            if isinstance(paper, QuadraticLoss):
+                form = paper.form.stretched(wider)
+                losses["exact"] = QuadraticLoss(
+                    dict(zip(paper.terms, paper.theta, strict=True)), form
+                )
+            else:
+                losses["exact"] = _student(theta, degree, mean, scatter * wider / n, fmpq(n - 1))
         words = t"the Student law with $ν = {n - 1}$ that the diffuse prior leads to"
         if prior is not None:
             law, words = _predictive(prior, names, None if designed else (n, mean, scatter))
@@ -121,7 +128,7 @@ def _student(
 
     theta = {t: value for t, value in theta.items() if sum(t) <= max(degree, 1)}
     if degree == 2 and cov.rank() == cov.nrows():
-        return QuadraticLoss(theta, moments, Quadratic(theta, mean, cov, df))
+        return QuadraticLoss(theta, Quadratic(theta, mean, cov, df))
     return Loss(theta, moments)
 
 

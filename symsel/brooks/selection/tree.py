@@ -15,8 +15,9 @@ from typing import Self
 
 import numpy as np
 
+from symsel.algebra.monomials import Monomial
+from symsel.brooks.selection.basis import Array
 from symsel.brooks.selection.losses import Subset
-from symsel.brooks.selection.root import Array, Root
 
 
 class Layout:
@@ -61,7 +62,7 @@ def layout(p: int, f: int, degree: int) -> Layout:
 
 @dataclass(frozen=True, slots=True)
 class Nodes:
-    """Nodes of one layout. ``kept`` marks the variables not dropped; ``open`` lists some of them."""
+    """Nodes of one layout. ``kept`` marks the variables not dropped, the ``open`` ones too."""
 
     layout: Layout
     matrix: Array
@@ -69,18 +70,18 @@ class Nodes:
     open: Array
 
     @classmethod
-    def first(cls, root: Root, r: int, degree: int, forced: Subset) -> Self:
+    def first(cls, start: Array, terms: Sequence[Monomial], forced: Subset) -> Self:
         """Return the one node at the top. A term that the model lacks gets a row of no effect."""
+        r, degree = len(terms[0]), max(1, *map(sum, terms))
         open = [i for i in range(r) if i not in forced]
         shape, order = layout(len(open), len(forced), degree), [*forced, *open]
         number = {i: shape.f + len(open) - k for k, i in enumerate(reversed(order))}
-        source = [k for k, term in enumerate(root.terms, 1) if any(term[i] for i in open)]
-        factors = [[number[i] for i in order for _ in range(root.terms[k - 1][i])] for k in source]
+        source = [k for k, term in enumerate(terms, 1) if any(term[i] for i in open)]
+        factors = [[number[i] for i in order for _ in range(terms[k - 1][i])] for k in source]
         padded = np.array([[0] * (degree - len(term)) + term for term in factors], int)
         rows, source = [0, *shape.row(padded.reshape(-1, degree))], [0, *source]
-        one = type(root.matrix[-1, -1])(1)
-        matrix = np.eye(shape.size, dtype=root.matrix.dtype) * one
-        matrix[np.ix_(rows, rows)] = root.matrix[np.ix_(source, source)]
+        matrix = np.eye(shape.size, dtype=start.dtype) * type(start[-1, -1])(1)
+        matrix[np.ix_(rows, rows)] = start[np.ix_(source, source)]
         return cls(shape, matrix[None], np.ones((1, r), bool), np.array([open]))
 
     @classmethod
@@ -98,7 +99,7 @@ class Nodes:
 
     @property
     def loss(self) -> Array:
-        return -self.matrix[:, 0, 0].astype(float)
+        return np.asarray(-self.matrix[:, 0, 0], float)
 
     def rises(self) -> Array:
         """Return the rise in loss from dropping each open variable, and no other."""
