@@ -1,6 +1,6 @@
 """Monomials x^η, held as their exponents η."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations_with_replacement
 
 type Monomial = tuple[int, ...]
@@ -37,3 +37,8 @@ def label(term: Monomial, names: Sequence[str]) -> str:
     """
     powers = zip(names, term, strict=True)
     return "*".join(name if k == 1 else f"{name}^{k}" for name, k in powers if k) or "1"
+
+
+def highest(terms: Iterable[Monomial]) -> int:
+    """Return the highest degree among ``terms``."""
+    return max(map(sum, terms), default=0)

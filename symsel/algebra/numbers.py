@@ -6,10 +6,9 @@ from numbers import Rational
 from typing import Any
 
 from flint import fmpq, fmpz
+lazy import sympy
 
 from symsel.errors import SymselError, TooLarge, whole_number
-
-lazy import sympy
 
 MAX_DIGITS = 100_000  # of a result
 MAX_LENGTH = 20_000  # digits of a number that is read, with the zeros that its exponent stands for
@@ -31,7 +30,7 @@ def exact(value: Any, what: str = "the value") -> fmpq:
         mantissa, exponent = value.man_exp
         if abs(exponent) > 4 * MAX_DIGITS:
             raise TooLarge(f"{what} is past the limit of {MAX_DIGITS:,} digits")
-        return (-1 if value < 0 else 1) * abs(int(mantissa)) * fmpq(2) ** exponent
+        return fmpq(2) ** int(exponent) * abs(int(mantissa)) * (-1 if value < 0 else 1)
     text = str(value).strip().replace("−", "-")
     if len(text) > MAX_LENGTH:
         raise TooLarge(f"{what} is past the limit of {MAX_LENGTH:,} digits")
@@ -73,7 +72,7 @@ def decimal(value: Any, digits: int) -> str:
         return "0"
     sign, size, ten = "-" if number < 0 else "", abs(number), fmpq(10)
     exponent = math.floor((size.p.bit_length() - size.q.bit_length() - 1) * math.log10(2))
-    while (rounded := (size * ten ** (digits - 1 - exponent)).round()) >= ten**digits:
+    while (rounded := round(size * ten ** (digits - 1 - exponent))) >= ten**digits:
         exponent += 1
     figures = str(rounded)
     if not -5 <= exponent < digits:

@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from symsel.cli import screen, select
+from symsel.cli import algebra, claims, screen, select, table
 from symsel.errors import SymselError
 lazy from symsel.algebra.numbers import checked_digits
 lazy from symsel.render.files import write
@@ -23,7 +23,7 @@ def parser() -> ArgumentParser:
         "3 a search stopped at its limit",
     )
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (select, screen):
+    for module in (algebra, table, claims, select, screen):
         module.add(commands)
     return top
 

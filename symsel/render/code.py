@@ -10,17 +10,20 @@ from typing import Any
 
 lazy import sympy
 
+from symsel.algebra.names import place
 from symsel.errors import SymselError
 from symsel.render.formula import Factor, Printer, slashed
 from symsel.render.prose import figure_text, filled
-from symsel.render.report import Equation, Figure, Grid, Lookup, Paragraph, Report, Table
-from symsel.render.symbols import place
+from symsel.render.report import Equation, Figure, Grid, Lookup, Paragraph, Prose, Report, Table
 from symsel.render.text import TextWriter
 
 _TERMS = 100  # in one statement: Python and R run out of stack on a sum of thousands
-_RESERVED = set(keyword.kwlist) | set(
-    ["auto", "bool", "case", "char", "const", "default", "do", "double", "enum", "extern", "false", "float", "function", "goto", "inline", "int", "long", "math", "matrix", "next", "out", "pow", "register", "repeat", "restrict", "short", "signed", "sizeof", "static", "stop", "struct", "switch", "true", "typedef", "union", "unsigned", "void", "volatile", "c", "Inf", "NA", "NaN", "NAN", "NULL", "TRUE", "FALSE", "INFINITY", "ValueError"]
-)
+_RESERVED = (
+    "auto bool case char const default do double enum extern false float function goto inline int "
+    "long math next out pow register repeat restrict short signed sizeof static struct switch true "
+    "typedef union unsigned void volatile entries_ i j Inf NA NaN NAN NULL TRUE FALSE INFINITY "
+    "ValueError"
+).split()
 
 
 class SourcePrinter(Printer):
@@ -142,7 +145,7 @@ LANGUAGES = {
 def _identifiers(symbols: Collection[Any]) -> dict[Any, Any]:
     """Give each symbol, in order, a name of its own that is safe in all three languages."""
     chosen: dict[Any, Any] = {}
-    taken = set(_RESERVED)
+    taken = {*_RESERVED, *keyword.kwlist}
     for symbol in sorted(symbols, key=lambda symbol: place(symbol.name)):
         name = re.sub(
             r"^(?![A-Za-z])|^(?=t\d+_)", "v", re.sub(r"\W", "_", symbol.name, flags=re.ASCII)
@@ -190,9 +193,10 @@ def _shared(values: Sequence[Any]) -> tuple[list[tuple[Any, Any]], list[Any]]:
 
 def _function(block: Equation | Grid, language: Language) -> tuple[list[str], list[str]]:
     """Return the arguments and the statements of a formula's function."""
-    is_grid = isinstance(block, Grid)
-    values = [e for row in block.entries for e in row] if isinstance(block, Grid) else [block.right]
-    values = [value.value if isinstance(value, Figure) else value for value in values]
+    if isinstance(block, Grid):
+        values = [entry for row in block.entries for entry in row]
+    else:
+        values = [block.right.value if isinstance(block.right, Figure) else block.right]
     conditions = [] if block.condition is None else [block.condition]
     names = _identifiers(sympy.Tuple(*values, *conditions).atoms(sympy.Symbol))
     renamed = {old: new for old, new in names.items() if old.name != new.name}
@@ -216,7 +220,7 @@ def _function(block: Equation | Grid, language: Language) -> tuple[list[str], li
         language.row.format(",\n     ".join(map(source, row)))
         for row in batched(values, width, strict=True)
     ]
-    if is_grid and language.printer is CPrinter:
+    if language.printer is CPrinter:
         arguments.append(f"double out[{height}][{width}]")
     return arguments, [
         *body,
@@ -248,6 +252,7 @@ def as_code(report: Report, name: str, digits: int | None = None) -> str:
                 yield language.comment.format(safe)
 
     functions = []
+    about: list[Prose]
     for block in report.blocks:
         if isinstance(block, Table) and block.lookup:
             title, about = block.lookup.name, []

@@ -13,11 +13,12 @@ from typing import Any, NamedTuple
 from flint import fmpz
 lazy import sympy
 
+from symsel.algebra.names import notation, place
 from symsel.algebra.numbers import decimal, exact
-from symsel.render.symbols import notation, place
 
-# Terms rise in their number of poles, then in their degree in x, and then in their degree in Σ.
-_POLE, _VARIABLE, _SIGMA = 10**12, 10**6, 1
+# Terms rise in their degree in x, then in their number of poles, and then in their degree in Σ.
+_VARIABLE, _POLE, _SIGMA = 10**12, 10**6, 1
+_SHORT = 20  # characters of a bracket that never breaks
 _END = ((9, "", ()), 0)  # sorts after every factor, so that ν² comes before ν, and ν before 1
 
 
@@ -123,12 +124,13 @@ class Printer(ABC):
             text, where = self.symbol(base.name), place(base.name)
             is_x = where[0] >= 5 or base.name in self.names
             weight = _VARIABLE if is_x else _SIGMA if where[0] == 3 else 0
-            key, lead = (1, where), [(where, -k)]
+            key, lead = (4 if is_x else 1, where), [(where, -k)]
         elif base.is_Add:
             text, first = self._sum(base)
-            weight, lead = first.key[0], [(where, power * k) for where, power in first.key[1][:-1]]
+            weight = first.key[0] % _VARIABLE
+            lead = [(where, power * k) for where, power in first.key[1][:-1]]
             key = (2, len(base.args), len(text), text)
-            text = self.bracket(text)
+            text = self.bracket(text.replace("\n", " ") if len(text) < _SHORT else text)
         else:
             text, weight, lead = self.other(base), 0, []
             key = (0 if base.is_number else 3, text)

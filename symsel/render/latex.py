@@ -36,7 +36,7 @@ class TexWriter(Writer):
         widths = list(map(width, rows[0]))
         for label, entries in zip(grid.rows, grid.entries, strict=True):
             rows.append([self.formula(cell).replace("\n", " ") for cell in (label, *entries)])
-            widths = list(map(max, widths, map(width, rows[-1])))
+            widths = list(map(max, widths, map(width, rows[-1]), strict=True))
             if sum(widths) + _GAP * len(widths) > self.room or len(rows) > 20:
                 return None
         tall = r"\rule[-2.4ex]{0pt}{6.4ex}" if any(r"\frac" in "".join(row) for row in rows) else ""
@@ -98,10 +98,10 @@ class LatexWriter(TexWriter):
         if sum(natural) > room:
             size, room = r"\footnotesize", room * 1.17
         cap = _cap(natural, room)
+        share = cap / room * (1 - _GAP * (len(natural) - 1) / self.room)
+        wrapping = rf">{{\raggedright\arraybackslash}}p{{{share:.3f}\linewidth}}"
         columns = "".join(
-            ("r" if right else "l")
-            if wide <= cap
-            else rf">{{\raggedright\arraybackslash}}p{{{cap / room * (1 - _GAP * (len(natural) - 1) / self.room):.3f}\linewidth}}"
+            ("r" if right else "l") if wide <= cap else wrapping
             for wide, right in zip(natural, numeric_columns(table), strict=True)
         )
         head, *body = (" & ".join(row) + r" \\" for row in rows)

@@ -10,7 +10,7 @@ from symsel.render.text import TextWriter
 
 
 class MarkdownWriter(TexWriter):
-    """Neither site's maths can hold every name as text, so an odd name takes formulas out of TeX."""
+    """Maths in a browser cannot hold every name as text, so formulas with odd names are plain."""
 
     room = 80
     next_row = r" \cr"
@@ -75,6 +75,5 @@ def _for_markdown(tex: str) -> str:
 def as_markdown(report: Report, digits: int | None = None) -> str:
     """Return the report as Markdown."""
     writer = MarkdownWriter(report, digits)
-    return (
-        "\n\n".join([f"### {writer.prose(report.title)}", *map(writer.block, report.blocks)]) + "\n"
-    )
+    title = [f"### {writer.prose(report.title)}"] if report.title else []
+    return "\n\n".join([*title, *map(writer.block, report.blocks)]) + "\n"

@@ -62,7 +62,8 @@ class Writer(ABC):
 
     def prose(self, cell: Cell) -> str:
         """Return a cell as running text."""
-        done, formula = [], None
+        done: list[str] = []
+        formula: list[str] | None = None
         for part in _flattened(cell):
             if isinstance(part, Interpolation):
                 if formula is None:

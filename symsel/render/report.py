@@ -61,7 +61,7 @@ class Equation:
     """``left = right``, where ``left`` is all notation. With a ``name``, it is also a function."""
 
     left: Template
-    right: Expr | Figure
+    right: Expr | Figure | Template
     condition: Basic | None = None
     name: str | None = None
 
@@ -136,3 +136,11 @@ class Report:
     notes: Sequence[str] = ()
     digits: int = 6
     names: Sequence[str] = ()
+
+
+def joined(cells: Sequence[Cell], space: Template = t" ") -> Template:
+    """Return ``a, b, c``."""
+    parts = (
+        part for k, cell in enumerate(cells) for part in (t",{space}{cell}" if k else t"{cell}")
+    )
+    return Template(*parts)

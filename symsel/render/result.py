@@ -92,10 +92,17 @@ class Result(ABC):
         return self.render().rstrip()
 
     def __repr__(self) -> str:
-        return render(summary(self._with_notes())).rstrip()
+        return render(self._glance()).rstrip()
 
     def _repr_markdown_(self) -> str:
-        return render(summary(self._with_notes()), "markdown")
+        return render(self._glance(), "markdown")
+
+    def _glance(self) -> Report:
+        """Return what a prompt or a notebook shows, which must be short and must not fail."""
+        try:
+            return summary(self._with_notes())
+        except SymselError as error:
+            return Report(type(self).__name__, [Paragraph(f"Not all can be shown: {error}.")], {})
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,15 +10,19 @@ from typing import Any
 
 lazy import sympy
 
+from symsel.algebra.names import GREEK, SUBSCRIPTS, SUPERSCRIPTS
 from symsel.render.formula import Factor, Printer
-from symsel.render.symbols import GREEK, SUBSCRIPTS, SUPERSCRIPTS
 
 FRACTION_WIDTH = 46  # in digits: a fraction cannot break, so a wider one is set as a product
 
-_COMMANDS = {letter: name for name, letter in GREEK.items()} | dict(
-    pair.split(":")
-    for pair in ["≥:geq", "≤:leq", "≠:neq", "≈:approx", "∞:infty", "∅:emptyset", "·:cdot", "×:times", "→:to", "±:pm", "∈:in", "…:ldots", "⋯:cdots", "∣:mid", "|:mid", "√:surd", "∫:int", "∑:sum", "∏:prod", "∂:partial", "∘:circ", "⊗:otimes", "∝:propto", "~:sim", "∼:sim", "{:lbrace", "}:rbrace", "µ:mu", "⊂:subset", "⊆:subseteq", "∪:cup", "∩:cap", "⇒:Rightarrow", "⇔:Leftrightarrow", "≡:equiv", "\\:backslash"]
+_OPERATORS = (
+    "≥:geq ≤:leq ≠:neq ≈:approx ∞:infty ∅:emptyset ·:cdot ×:times →:to ±:pm ∈:in …:ldots ⋯:cdots "
+    "∣:mid |:mid √:surd ∫:int ∑:sum ∏:prod ∂:partial ∘:circ ⊗:otimes ∝:propto ~:sim ∼:sim {:lbrace "
+    "}:rbrace µ:mu ⊂:subset ⊆:subseteq ∪:cup ∩:cap ⇒:Rightarrow ⇔:Leftrightarrow ≡:equiv"
 )
+_COMMANDS = {letter: name for name, letter in GREEK.items()} | {
+    pair[0]: pair[2:] for pair in _OPERATORS.split()
+}
 _MARKS = {mark: f"\\{name} " for mark, name in _COMMANDS.items()} | {
     "−": "-",
     "′": "'",
@@ -38,7 +42,8 @@ _TOKEN = re.compile(
     rf"(?P<low>[{''.join(_LOW)}]+)|(?P<high>[{''.join(_HIGH)}]+)"
     rf"|(?P<script>[_^√])(?:\((?P<group>[^()]*)\)|(?P<run>[−-]?[{_LETTER}½·]+))"
     rf"|(?P<letter>.)(?P<accent>[{''.join(_ACCENTS)}])"
-    r"|(?P<word> ?(?:Var|Cov|RSS|SS|CD|\btr\b|\b[a-z]{3,}\b|\b(?:if|at|or|of|as)\b) ?)|(?P<comma>(?<=\d),(?=\d{3}))|.",
+    r"|(?P<word> ?(?:Var|Cov|RSS|SS|CD|\btr\b|\b[a-z]{3,}\b|\b(?:if|at|or|of|as)\b) ?)"
+    r"|(?P<comma>(?<=\d),(?=\d{3}))|.",
     re.DOTALL,
 )
 
@@ -107,7 +112,7 @@ def _character(c: str) -> str:
         return _ESCAPES[c]
     if c.isspace():
         return " "
-    base, *accents = unicodedata.normalize("NFD", c)
+    base, *accents = list(unicodedata.normalize("NFD", c))
     latin = base.isascii() and base.isprintable() and len(accents) < 2
     if c in _TEXT_FONT or (latin and all(accent in _TEXT_ACCENTS for accent in accents)):
         return c

@@ -8,18 +8,19 @@ from typing import Any
 
 lazy import sympy
 
+from symsel.algebra.names import GREEK, SUBSCRIPTS, SUPERSCRIPTS
 from symsel.render.formula import Factor, Printer, slashed
 from symsel.render.prose import Writer, filled, numeric_columns
-from symsel.render.report import Block, Equation, Grid, Heading, Paragraph, Report, Table
-from symsel.render.symbols import GREEK, SUBSCRIPTS, SUPERSCRIPTS
+from symsel.render.report import Block, Equation, Grid, Heading, Paragraph, Prose, Report, Table
 
 WIDTH = 88
+_GLUE = "\0"  # a space at which a line does not break
 
 _LOW, _HIGH = str.maketrans(SUBSCRIPTS), str.maketrans(SUPERSCRIPTS)
 _RAISED = re.compile(f"[{''.join(SUPERSCRIPTS.values())}]+")
 _ASCII = str.maketrans(
     {letter: name for name, letter in GREEK.items()}
-    | {mark: plain for plain, mark in (SUBSCRIPTS | SUPERSCRIPTS).items()}
+    | {mark: plain for plain, mark in (*SUBSCRIPTS.items(), *SUPERSCRIPTS.items())}
     | dict(zip("ˏ−–—─·×′‘’“”∣\N{NO-BREAK SPACE}", "_----**'''\"\"| ", strict=True))
     | {"≥": ">=", "≤": "<=", "≠": "!=", "≈": "~", "∞": "inf", "∅": "{}", "√": "sqrt ", "…": "..."}
     | {"§": "section ", "→": "->", "±": "+-", "½": "1/2", "ℝ": "R", "ℰ": "E", "∫": "integral "}
@@ -91,16 +92,21 @@ class TextWriter(Writer):
     def words(self, text: str) -> str:
         return _printable(text)
 
-    def line(self, cell: Any) -> str:
-        """Return a cell on one line."""
-        return self.spell(self.prose(cell).replace("\n", " "))
+    def math(self, formula: str) -> str:
+        return re.sub("[ \n]", _GLUE, formula) if len(formula) < 30 else formula
+
+    def line(self, cell: Any, glue: str = " ") -> str:
+        """Return a cell on one line, with ``glue`` for the spaces in short formulas."""
+        return self.spell(self.prose(cell).replace("\n", " ").replace(_GLUE, glue))
 
     def block(self, block: Block) -> list[str]:
         match block:
             case Heading(text):
                 return [self.line(text), self.spell("─") * min(WIDTH, _width(self.line(text)))]
             case Paragraph(text):
-                return _wrapped(self.line(text), WIDTH)
+                return [
+                    line.replace(_GLUE, " ") for line in _wrapped(self.line(text, _GLUE), WIDTH)
+                ]
             case Equation():
                 return self._equation(block)
             case Grid():
@@ -165,4 +171,9 @@ def as_text(report: Report, digits: int | None = None, *, unicode: bool = True) 
             lines.append("")
         lines += writer.block(block)
         previous = block
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines).lstrip("\n") + "\n"
+
+
+def plain(prose: Prose) -> str:
+    """Return prose as one line of text."""
+    return TextWriter(Report("", [], {}), None).line(prose)
