@@ -22,7 +22,7 @@ from symsel.progress import progress
 from symsel.regression.column import Column
 
 MAX_PRODUCTS = 10**13  # multiplications of machine numbers: some minutes
-MAX_BITS = 4 * 10**9  # of ZᵀZ
+MAX_BITS = 2 * 10**9  # of all the entries of ZᵀZ
 
 _SMALL = 10**8  # FLINT does so many in less time than NumPy takes to load
 _PRIME_BITS, _BLOCK = 23, 500  # a block's sum of products of residues is < 500 · (2²²)² < 2⁵³
@@ -82,37 +82,37 @@ def _times(a: list[int], b: list[int]) -> list[int]:
 
 def _modular_sums(columns: Sequence[Column], terms: Sequence[Monomial], bits: int) -> Sums:
     """Return ZᵀZ, whose entries have fewer than ``bits`` bits with their sign."""
-    degree = max(1, *map(sum, terms))
-    factors = np.array([[*_factors(term), *[-1] * (degree - sum(term))] for term in terms]).T
-    words, primes = [_words(column) for column in columns], _primes(bits)
-    half, M = np.triu_indices(len(terms)), math.prod(primes)
-    total, G = np.zeros(len(half[0]), object), np.empty((len(terms), len(terms)), object)
-    with progress("summing products", len(primes)) as done:
-        for q in primes:
-            residues = _sums_modulo(words, factors, q)[half].astype(int).astype(object)
-            total += residues * (M // q * pow(M // q, -1, q))
-            done(1)
+    primes, p = _primes(bits), len(terms)
+    half, M = np.triu_indices(p), math.prod(primes)
+    total, G = np.zeros(len(half[0]), object), np.empty((p, p), object)
+    for q, residues in zip(primes, _sums_modulo(columns, terms, primes), strict=True):
+        total += residues[half].astype(int).astype(object) * (M // q * pow(M // q, -1, q))
     G[half] = G.T[half] = (total + M // 2) % M - M // 2
     return list(map(list, G))
 
 
-def _sums_modulo(words: Sequence[Any], factors: Any, q: int) -> Any:
-    """Return ZᵀZ modulo q. Each term has its ``factors`` in a column, padded with −1 for 1."""
-    n, p = len(words[0]), factors.shape[1]
-    powers = np.array([pow(2, 16 * k, q) for k in range(max(w.shape[1] for w in words))], float)
-    total = np.zeros((p, p))
-    for start in range(0, n, 16 * _BLOCK):
-        x = np.ones((len(words) + 1, min(16 * _BLOCK, n - start)))
-        for i, w in enumerate(words):
-            x[i] = w[start : start + 16 * _BLOCK] @ powers[: w.shape[1]]
-        for rows in np.hsplit(_modulo(x, q), range(_BLOCK, x.shape[1], _BLOCK)):
-            Z = rows[factors[0]]
-            for factor in factors[1:]:
-                Z *= rows[factor]
-                _modulo(Z, q)
-            total += Z @ Z.T
-            _modulo(total, q)
-    return total
+def _sums_modulo(columns: Sequence[Column], terms: Sequence[Monomial], primes: list[int]) -> Any:
+    """Return ZᵀZ modulo each prime, a block of rows at a time."""
+    n, degree = len(columns[0].numerators), max(1, *map(sum, terms))
+    first, *others = np.array([[*_factors(t), *[-1] * (degree - sum(t))] for t in terms]).T
+    sizes = [1 + column.bits // 16 for column in columns]
+    powers = np.array([[pow(2, 16 * k, q) for k in range(max(sizes))] for q in primes], float)
+    totals = np.zeros((len(primes), len(terms), len(terms)))
+    with progress("summing products", n) as done:
+        for start in range(0, n, _BLOCK):
+            x = np.ones((len(primes), len(columns) + 1, min(_BLOCK, n - start)))  # x[:, -1] is 1
+            for i, (column, size) in enumerate(zip(columns, sizes, strict=True)):
+                digits = _digits(column.numerators[start : start + _BLOCK], size)
+                x[:, i] = powers[:, :size] @ digits.T
+            for q, rows, total in zip(primes, x, totals, strict=True):
+                Z = _modulo(rows, q)[first]
+                for factor in others:
+                    Z *= rows[factor]
+                    _modulo(Z, q)
+                total += Z @ Z.T
+                _modulo(total, q)
+            done(x.shape[2])
+    return totals
 
 
 def _primes(bits: int) -> list[int]:
@@ -125,17 +125,16 @@ def _primes(bits: int) -> list[int]:
     return primes
 
 
-def _words(column: Column) -> Any:
-    """Return each numerator as a row of digits in base 2¹⁶, of which the last has the sign."""
-    size = 1 + column.bits // 16
-    if isinstance(column.numerators, array):
-        digits = np.asarray(column.numerators, "<i8").view("<u2").reshape(-1, 4)[:, :size]
+def _digits(numbers: Sequence[int], size: int) -> Any:
+    """Return each number as ``size`` digits in base 2¹⁶, of which the last has the sign."""
+    if isinstance(numbers, array) and size <= 4:
+        words = np.asarray(numbers, "<i8").view("<u2").reshape(-1, 4)[:, :size]
     else:
-        raw = b"".join([k.to_bytes(2 * size, "little", signed=True) for k in column.numerators])
-        digits = np.frombuffer(raw, "<u2").reshape(-1, size)
-    words = digits.astype(np.float32)
-    words[:, -1] = digits[:, -1].view("<i2")
-    return words
+        raw = b"".join([k.to_bytes(2 * size, "little", signed=True) for k in numbers])
+        words = np.frombuffer(raw, "<u2").reshape(-1, size)
+    digits = words.astype(float)
+    digits[:, -1] = words[:, -1].view("<i2")
+    return digits
 
 
 def _modulo(values: Any, q: int) -> Any:

@@ -64,7 +64,8 @@ def _split(top: Sequence[str], wanted: Wanted) -> tuple[str, list[Row]]:
     separators = [declared[1]] if declared else seen  # a lone column passes as parted by tabs
     samples = {separator: _sample(top, separator) for separator in separators}
     best = max(samples, key=lambda separator: _merit(samples[separator], wanted))
-    return best, samples[best]
+    # With no rows at all, read again to bring out the reason.
+    return best, samples[best] or list(_rows(top, best))
 
 
 def _sample(top: Sequence[str], separator: str) -> list[Row]:

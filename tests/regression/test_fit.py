@@ -70,7 +70,7 @@ def test_the_residuals_are_orthogonal_to_the_free_terms(seed):
 
 @pytest.mark.parametrize("bits", [1, 15, 16, 17, 47, 63, 64, 200])
 def test_sums_by_residues_equal_the_plain_product(bits):
-    generator, n = random.Random(bits), 8200 if bits == 17 else 1100
+    generator, n = random.Random(bits), 1100
     columns = {
         "extreme": [-(2**bits)] * n,
         "edge": [generator.choice([2**bits - 1, 1 - 2**bits]) for _ in range(n)],
