@@ -53,7 +53,7 @@ class Comparison(Result):
 
     def blocks(self) -> list[Block]:
         """Return the table, and how to read it."""
-        header = ["method", t"$c$", "threshold", t"attained $P(CD)$", "standard error"]
+        header = [t"method", t"$c$", t"threshold", t"attained $P(CD)$", t"standard error"]
         target = shortest(self.rules["guaranteed"].confidence)
         text = (
             t"$P(CD)$ is the chance of keeping every inferior variable, and should be at least "

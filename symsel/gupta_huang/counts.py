@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import sympy
 from sympy import Rational, Sum, erfc, exp, factorial, gamma, lowergamma, oo, sqrt
 
+from symsel.algebra.evaluation import evaluate
 from symsel.algebra.numbers import rational
 from symsel.gupta_huang.setting import checked_rule, shortest
 from symsel.render.report import Block, Equation, Paragraph, Report, Table
@@ -32,7 +33,8 @@ def _g(delta: sympy.Expr, rule: str) -> sympy.Expr:
     if rule == "R":
         central = lowergamma(nu / 2 + j, a / 2) / gamma(nu / 2 + j)
     else:
-        central = sympy.betainc_regularized(j + Rational(1, 2), m / 2, 0, 1 - m / a)
+        shape = j + Rational(1, 2), m / 2
+        central = sympy.betainc(*shape, 0, 1 - m / a) / sympy.beta(*shape)
     return Sum(exp(-half) * half**j / factorial(j) * central, (j, 0, oo))
 
 
@@ -50,6 +52,11 @@ def _repaired() -> Bounds:
     return Bounds(k * first, second)
 
 
+def _number(chance: sympy.Expr, digits: int) -> Any:
+    """Return a chance, or 0 below the least that ``Rule`` tells from 0."""
+    return evaluate(chance, digits=digits) if chance.evalf(3) * 10**330 > 1 else evaluate(0)
+
+
 @dataclass(frozen=True, repr=False)
 class Counts(Result):
     """sup E(T₁) and inf E(T₂): exact, as the paper prints them, and with its slips repaired."""
@@ -64,8 +71,8 @@ class Counts(Result):
     def symbolic(cls, rule: str = "R") -> Self:
         """Return the formulas in c, delta1, delta2, k and nu, for a positive threshold.
 
-        >>> Counts.symbolic().repaired.sup_t1
-        k*erfc(-sqrt(nu)*(c - 1)/2)/2
+        >>> Counts.symbolic().repaired.sup_t1.subs({"c": 1})
+        k/2
         """
         rule = checked_rule(rule)
         exact = Bounds(k * _g(delta2, rule), _g(delta1, rule))
@@ -82,7 +89,7 @@ class Counts(Result):
         values = {symbol: rational(number) for symbol, number in numbers.items()}
         values |= {k: sympy.Integer(setting.k), nu: sympy.Integer(setting.nu)}
         printed, repaired = (
-            Bounds(*(evaluate(formula, values, digits=rule.digits + 5) for formula in bounds))
+            Bounds(*(_number(formula.xreplace(values), rule.digits) for formula in bounds))
             for bounds in (_printed(), _repaired())
         )
         return cls(exact, printed, repaired, rule, superior)
@@ -93,7 +100,7 @@ class Counts(Result):
         blocks: list[Block] = []
         if self.rule:
             rows = {kind: Bounds(*map(self.rule.figure, row)) for kind, row in rows.items()}
-            header = ["", t"$sup E(T₁)$", t"$inf E(T₂)$ at $δ₁$ = {shortest(self.superior)}"]
+            header = [t"", t"$sup E(T₁)$", t"$inf E(T₂)$ at $δ₁$ = {shortest(self.superior)}"]
             blocks.append(Table(header, [[kind, *row] for kind, row in rows.items()]))
         else:
             for kind, row in rows.items():

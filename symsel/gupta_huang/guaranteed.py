@@ -63,7 +63,7 @@ def guaranteed_threshold(setting: Setting, confidence: fmpq, digits: int) -> fmp
         ladder.insert(0, ladder[0] // 2 + 8)
     lam = setting.noncentrality(setting.delta2)
     t = arb(lam.ceil() + (setting.nu if setting.known_variance else 1))  # near the mean
-    with progress("constant", sum(bits**3 for bits in ladder) + goal**3) as advance:
+    with progress("constant", sum(bits**3 for bits in ladder) + ladder[-1] ** 3) as advance:
         for bits in ladder:
             t, _ = _solve(setting, confidence, t, bits)
             advance(bits**3)
@@ -82,12 +82,13 @@ def _solve(setting: Setting, confidence: fmpq, t: arb, bits: int) -> tuple[arb, 
     a step leaves the bracket, or the chance is lost in the quadrature's error, bisect instead.
     """
     lam, m = setting.noncentrality(setting.delta2), setting.m
+    size = max(m, int(lam)) if setting.known_variance else min(m, int(lam))
     tail = min(confidence, 1 - confidence)
     miss = Miss(setting, lam, setting.k, bits + (1 / tail).ceil().bit_length())
     with ctx.workprec(miss.precision):
         target, floor = _score(arb(1 - confidence)), arb(tail) / 2**20
         x, low, high, errors = t.log().mid(), arb("-inf"), arb("inf"), []
-        stride = 2 / arb(1 + (max(fmpq(m), lam) if setting.known_variance else min(m, lam))).sqrt()
+        stride = 2 / arb(1 + size).sqrt()  # about the statistic's spread in log t
         while True:
             chance, slope = miss(x.exp().mid())
             low, high = (x, high) if chance < arb(1 - confidence) else (low, x)

@@ -1,5 +1,7 @@
 """Pictures of a screening, and of what each constant attains."""
 
+from functools import partial
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -70,8 +72,8 @@ def _attained(axes: Axes, four: Comparison) -> None:
     promised = np.array(levels, dtype=float)
     for method, simulation in four.attained.items():
         least = draw_least(design, setting, np.array(simulation.mu), np.random.default_rng(0))
-        options = {"inferior": setting.delta2, "rule": setting.rule, "method": method}
-        rules = [calibrate(design, confidence=level, digits=6, **options) for level in levels]
+        rule_for = partial(calibrate, design, inferior=setting.delta2, rule=setting.rule, digits=6)
+        rules = [rule_for(confidence=level, method=method) for level in levels]
         attained = [correct(setting, rule.t, least).mean() for rule in rules]
         i = METHODS.index(method)
         axes.plot(promised, attained, MARKERS[i] + LINES[i], color=COLOURS[i], ms=4, label=method)

@@ -106,7 +106,7 @@ def _fits_exactly(model: Fit) -> bool:
 
 
 def _variable(model: Fit, rule: Rule, i: int, sigma2: fmpq | None) -> Variable:
-    gain = model.theta[i + 1] ** 2 / rule.design.C[i, i]  # SS_i − SS₀
+    gain = model.theta[i + 1] ** 2 / rule.design.diagonal[i]  # SS_i − SS₀
     F = rule.setting.m * gain / model.rss if model.rss else None
     statistic = rule.setting.m * gain / model.rss if sigma2 is None else (model.rss + gain) / sigma2
     return Variable(

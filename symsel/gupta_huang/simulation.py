@@ -88,7 +88,7 @@ def correct(setting: Setting, threshold: fmpq, least: Array) -> Array:
 
 
 def _noise(design: Design, rng: np.random.Generator) -> Array:
-    return design.root @ rng.standard_normal((design.k, SEARCH_DRAWS))
+    return np.asarray(design.root @ rng.standard_normal((design.k, SEARCH_DRAWS)))
 
 
 def _least(setting: Setting, mu: Array, noise: Array) -> Array:

@@ -45,13 +45,10 @@ def paper_constant(
     else:  # what (7) intends: z = (c − 1)·√(ν/2)
         slope = exact(math.sqrt(2 / nu))
         c = 1 + slope * exact(z)
-    unit = fmpq(10) ** math.ceil(math.log10(6 * max(error, 1e-7)) + _log10(slope))
-    units = (c / unit).round()
+    margin = slope * exact(6 * max(error, 1e-7))  # the last place kept is at least this coarse
+    unit = fmpq(10) ** math.ceil(math.log10(int(margin.p)) - math.log10(int(margin.q)))
+    units = (c / unit + fmpq(1, 2)).floor()
     return units * unit, len(str(abs(units)))
-
-
-def _log10(x: fmpq) -> float:
-    return math.log10(int(x.p)) - math.log10(int(x.q))
 
 
 @lru_cache(maxsize=2)

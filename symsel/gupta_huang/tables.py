@@ -19,7 +19,6 @@ from symsel.render.result import Document
 lazy from symsel.gupta_huang.law import MAX_ORDER, SumsOfSquares
 
 MAX_CUMULANTS = 5_000
-MAX_TABLE_TERMS = 300_000
 MAX_CONSTANTS = 10_000  # at 15 digits; the work for each grows like the square of its digits
 
 
@@ -43,13 +42,10 @@ def cumulant_table(
         for eta in monomials(used, order)[1:]
         if not patterns or list(eta) == sorted(eta, reverse=True)
     ]
-    if sum(map(law.terms, wanted)) > MAX_TABLE_TERMS:
-        raise TooLarge(f"this table is past the limit of about {MAX_TABLE_TERMS:,} terms")
     if surrogate:
         law = law.surrogate(sympy.Symbol("delta2"))
     equations, rows = [], []
-    for eta in wanted:
-        value = law.cumulant(eta)
+    for eta, value in zip(wanted, law.cumulants(wanted), strict=True):
         indices = [i + 1 for i, power in enumerate(eta) for _ in range(power)]
         left = t"κ({sympy.Symbol(f'S{indices[0]}')}"
         for i in indices[1:]:
