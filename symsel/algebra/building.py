@@ -77,11 +77,11 @@ class Builder:
 
     def _turns(self, key: str) -> bool:
         """Is this a difference that reads as well turned round? 1 − ρ² does, and 1 − ν does not."""
-        first, minus, second = key.partition(" - ")
-        if not minus or " " in first + second:
+        first, *others = key.replace(" - ", " + -").split(" + ")
+        if 2 * sum(term[0] == "-" for term in others) <= len(others):
             return False
         is_count = self._leaves[first.split("*")[-1].partition("^")[0]][3].name in ("nu", "n")
-        return "g" in second or (second == "1" and not is_count)
+        return "g" in others[-1] or (others == ["-1"] and not is_count)
 
     def _power(self, key: str, k: int) -> Expr:
         if (key, k) not in self._powers:

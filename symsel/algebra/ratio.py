@@ -176,10 +176,20 @@ class Ratio:
         lowest = self.reduced()
         if len(lowest.poly) <= 2:
             return lowest.packed()
-        factored = lowest.factored()
+        factored = lowest.factored()._with_squares()
         if sum(" " in key for key, k in factored.factors.items() if k > 0) < 2:
             return factored
         return min(factored, lowest.packed(), key=lambda r: sum(len(key) + 3 for key in r.factors))
+
+    def _with_squares(self) -> Ratio:
+        """Return it with a² − b² in its numerator, wherever it has (a − b)(a + b)."""
+        ratio, known = self, self.field.factors
+        for key, k in self.factors.items():
+            twin = key.replace(" - ", " + ")
+            if k > 0 and key.count(" ") == 2 and twin != key and self.factors.get(twin) == k:
+                a, b = known[key], known[twin]
+                ratio = ratio._with(ratio.number, [(a, -k), (b, -k), (a * b, k)])
+        return ratio
 
     def _with(self, content: fmpq, factors: Iterable[tuple[fmpq_mpoly, int]]) -> Ratio:
         keyed = [(self.field.key(factor), int(k)) for factor, k in factors]

@@ -1,7 +1,7 @@
 """The door between SymPy and FLINT: expressions in, ratios inside, expressions out."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property, reduce
 
 from flint import fmpq, fmpq_mpoly
@@ -48,6 +48,7 @@ class Ring(Field):
         self._known = {
             a: Ratio(self, g, {}) for a, g in zip(self.atoms, self._generators, strict=True)
         }
+        self._places = {atom: i for i, atom in enumerate(self.atoms)}
         self._stand_ins = {
             Symbol(f"\0{i}"): atom for i, atom in enumerate(self.atoms) if type(atom) is not Symbol
         }
@@ -98,11 +99,9 @@ class Ring(Field):
     def split(self, ratio: Ratio, variables: Sequence[Symbol | None]) -> dict[Monomial, Ratio]:
         """Return the coefficients of a polynomial in ``variables``; a None among them is absent."""
         wanted = {v for v in variables if v in self._known}
-        if self._depends(ratio.factors, wanted):
+        if self._inside(ratio, wanted):
             ratio = ratio.reduced().expanded()
-        if self._depends(ratio.factors, wanted) or any(
-            atom.free_symbols & wanted for atom in self._stand_ins.values()
-        ):
+        if self._inside(ratio, wanted):
             names = ", ".join(str(v) for v in variables if v in wanted)
             raise SymselError(f"only a polynomial in {names} has a formula for its mean")
         pieces = {(): ratio.poly} if ratio else dict[Monomial, fmpq_mpoly]()
@@ -120,9 +119,19 @@ class Ring(Field):
             }
         return {powers: Ratio(self, poly, ratio.factors) for powers, poly in pieces.items()}
 
-    def _depends(self, keys: Iterable[str], variables: set[Symbol]) -> bool:
-        places = [i for i, atom in enumerate(self.atoms) if atom in variables] if keys else []
-        return any(any(map(self.factors[key].degrees().__getitem__, places)) for key in keys)
+    def _inside(self, ratio: Ratio, symbols: Collection[Symbol]) -> bool:
+        """Does one of ``symbols`` stand in a factor, or inside a root or the like?"""
+        if any(atom.free_symbols.intersection(symbols) for atom in self._stand_ins.values()):
+            return True
+        factors = Ratio(self, self.context.constant(1), ratio.factors)
+        return bool(ratio.factors) and self.involves([factors], symbols)
+
+    def involves(self, ratios: Iterable[Ratio], symbols: Collection[Symbol]) -> bool:
+        """Is any of ``symbols`` written in the ratios?"""
+        inner = [a for a in self._stand_ins.values() if a.free_symbols.intersection(symbols)]
+        places = [self._places[atom] for atom in (*symbols, *inner)]
+        polys = [p for r in ratios for p in (r.poly, *map(self.factors.__getitem__, r.factors))]
+        return any(degrees[i] > 0 for degrees in map(fmpq_mpoly.degrees, polys) for i in places)
 
     @cached_property
     def _builder(self) -> Builder:

@@ -140,7 +140,7 @@ class Compact(Result):
         J, proviso = list(self.terms.column(self.terms.J)), self.law.proviso
         xi, s, order = self.terms.degree, len(self.terms.given), highest(self._active)
         blocks: list[Block] = [
-            Paragraph(self.law.caption),
+            *self.law.described(),
             Heading(t"The law of $x_J$ given $x_I$"),
             Paragraph(
                 t"With $d = x_I − μ_I$, put $m_J = μ_J + Σ_JI Σ_II⁻¹ d$, "

@@ -55,7 +55,7 @@ def derivation_report(d: Derivation, parts: Sequence[str]) -> Report:
         names = {"phi": [], "M": ["M_II", "M_IJ", "M_JI", "M_JJ"]}.get(part, [part])
         data |= {name: as_data(getattr(d, name)) for name in names}
     data["condition"] = Formula(d.condition)
-    blocks = [Paragraph(d.law.caption), *(block for part in parts for block in _blocks(d, part))]
+    blocks = [*d.law.described(), *(block for part in parts for block in _blocks(d, part))]
     return Report(title(d.terms), blocks, data, names=d.law.names)
 
 

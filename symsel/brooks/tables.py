@@ -36,7 +36,7 @@ def one_moment(
     order = sum(k for i, k in enumerate(eta) if i not in I)
     right = t"{value} ≈ {value:g}" if value.is_Rational and not value.is_Integer else value
     blocks: list[Block] = [
-        Paragraph(law.caption),
+        *law.described(),
         Equation(_mean_of(law, eta, central, I), right, law.proviso(order, len(I))),
     ]
     data = (
@@ -80,7 +80,8 @@ def criterion_table(law: Law, degree: int = 2, *, theta: Any = None) -> Document
     everything = derive(law, degree, theta=theta)
     model = t"{everything.theta.dot(everything.phi)}"
     blocks: list[Block] = [
-        Paragraph(t"{law.caption} $Q(I)$ is the squared error that comes of observing only $x_I$."),
+        *law.described(),
+        Paragraph(t"$Q(I)$ is the squared error that comes of observing only $x_I$."),
         Equation(t"E(y | x)", model),
     ]
     rows = []
@@ -104,7 +105,7 @@ def _table(law: Law, order: int, central: bool, patterns: bool, I: Given) -> Doc
     law.require(order, len(I))
     etas = [eta for eta in _exponents(len(law.names), order, patterns, I) if sum(eta) > central]
     values = _values(law, etas, central, I)
-    blocks: list[Block] = [Paragraph(law.caption)]
+    blocks: list[Block] = law.described()
     if patterns:
         blocks.append(
             Paragraph("Each other moment follows from one of these by renaming the variables.")

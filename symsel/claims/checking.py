@@ -1,13 +1,15 @@
 """Proving or refuting a user's formula."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from string.templatelib import Template
 from typing import Any, Literal
 
 import sympy
 from sympy import Basic, Expr, ImmutableMatrix, Symbol
 
 from symsel.algebra.evaluation import at_infinity
+from symsel.algebra.names import place
 from symsel.algebra.syntax import parse
 from symsel.algebra.values import items, scalar
 from symsel.claims.counterexample import counterexample
@@ -46,7 +48,8 @@ class Check(Result):
     right_value: Expr | None = None
     entry: tuple[int, int] | None = None
     slip: Slip | None = None
-    has_means: bool = field(default=True, compare=False)
+    has_means: bool = True
+    label: Template | None = None
 
     def __bool__(self) -> bool:
         return self.holds is not False
@@ -65,7 +68,9 @@ class Check(Result):
         caption = [Paragraph(self.law.caption)] if self.has_means else []
         if self.holds is None:
             return Report(
-                "The formula", [*caption, Equation(t"value", self.formula, condition)], data
+                "The formula",
+                [*caption, Equation(self.label or t"value", self.formula, condition)],
+                data,
             )
         if self.holds:
             title = t"True." if condition is None else t"True, for {condition}."
@@ -82,7 +87,7 @@ class Check(Result):
             blocks.append(
                 Paragraph(t"The first entry that differs is in row {i + 1}, column {j + 1}.")
             )
-        blocks.append(Equation(t"left" if self.side == "left" else t"right", formula, condition))
+        blocks.append(Equation(self.label or Template(self.side), formula, condition))
         blocks.append(Equation(t"left − right", difference))
         values = [
             t"${Symbol(name)} = {value}$" for name, value in (self.counterexample or {}).items()
@@ -149,6 +154,7 @@ def check(
         condition=law.needs(*max(reading.orders, key=lambda order: law.bound(*order))),
         formula=whole(formulas),
         side="right" if turned else "left",
+        label=reading.label((rights if turned else lefts)[0]) if shape is None else None,
         has_means=len(reading.orders) > 1,
     )
     if not rights:
@@ -165,7 +171,11 @@ def check(
     point = counterexample(reading, a[k], b[k])
     return replace(
         result,
-        counterexample={symbol.name: sympy.Integer(value) for symbol, value in point.items()},
+        counterexample={
+            symbol.name: sympy.Integer(point[symbol])
+            for symbol in sorted(point, key=lambda symbol: place(symbol.name))
+            if symbol not in law.variables or ring.involves([a[k], b[k]], [symbol])
+        },
         left_value=ring.at(a[k], point),
         right_value=ring.at(b[k], point),
         entry=None if shape is None else divmod(k, shape[1]),

@@ -108,9 +108,9 @@ class Ledger(Result):
             if rows:
                 yield from (Heading(heading), Table(["id", "claim", "verdict", "evidence"], rows))
         yield Paragraph(
-            f"holds if: it holds with a condition. (scan?): {_SCAN.lower()} An identity is checked for the "
-            "sizes that its evidence states. For the place, the correction and the working of a claim, give its id: "
-            "symsel verify B22."
+            f"holds if: it holds with a condition. (scan?): {_SCAN.lower()} An identity is checked "
+            "for the sizes that its evidence states. For the place, the correction and the working "
+            "of a claim, give its id: symsel verify B22."
         )
 
     def _data(self) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from string.templatelib import Template
 from typing import Any
 
 from sympy import Expr, Symbol
@@ -15,6 +16,7 @@ from symsel.errors import SymselError
 from symsel.laws.law import MAX_VARIABLES
 from symsel.laws.moments import Parts
 from symsel.laws.student import Student
+from symsel.render.report import joined
 
 type Side = Node | Expr
 
@@ -102,6 +104,21 @@ class Reading:
             return self._operator(side)
         return [arithmetic(side, self.ring, self._meaning)]
 
+    def label(self, side: Side) -> Template | None:
+        """Return a lone, short mean such as E(x₁² | x₂) in our notation."""
+        if (
+            not isinstance(side, Node)
+            or side.kind != "operator"
+            or any(map(has_operator, side.args))
+        ):
+            return None
+        values = list(map(self.value, side.args))
+        if any(len(value.poly) > 4 for value in values):
+            return None
+        inside = joined([self.ring.expression(value) for value in values])
+        given = t" | {joined([Symbol(name.text) for name in side.given])}" if side.given else t""
+        return Template(side.text) + t"({inside}{given})"
+
     def _symbol(self, name: str) -> Expr:
         if name.startswith("sigma") and (pair := indices(name)):
             return Symbol(indexed("sigma", pair, len(self.law.names)))
@@ -118,12 +135,15 @@ class Reading:
             return self._defined[node.text]
         if node.text in self._symbols:
             return self.ring(self._symbols[node.text])
-        known = ["x1", "mu1", "sigma11", "nu", *self._defined, *self._symbols]
-        close = difflib.get_close_matches(node.text.lower(), known, n=1)
-        hint = f"did you mean {close[0]}? If not, " if close else ""
-        node.fail(
-            f"unknown name {node.text!r}: {hint}define it with --let, or list it in --symbols"
+        stem, digits = re.split(r"(?=\d|$)", node.text.lower(), maxsplit=1)
+        known = ["x", "mu", "sigma", "nu"]
+        close = difflib.get_close_matches(stem, known, n=1)
+        meant = close and close[0] + {"nu": "", "sigma": digits or "11"}.get(
+            close[0], digits or "1"
         )
+        hint = f"did you mean {meant}? If not, " if meant and meant != node.text else ""
+        advice = "define it with --let, or list it in --symbols"
+        return node.fail(f"unknown name {node.text!r}: {hint}{advice}")
 
     def _operator(self, node: Node) -> Parts:
         for name in node.given:

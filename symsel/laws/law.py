@@ -18,7 +18,7 @@ from symsel.algebra.ring import Ring, atoms
 from symsel.algebra.values import by_name, is_infinite, items, renamed, scalar
 from symsel.errors import SymselError, TooLarge, whole_number
 from symsel.laws.moments import Given, Moments
-from symsel.render.report import Prose
+from symsel.render.report import Block, Paragraph, Prose
 from symsel.render.result import Result
 
 MAX_VARIABLES = 200
@@ -47,6 +47,10 @@ class Law(Result):
     @abstractmethod
     def caption(self) -> Prose:
         """A sentence that says what the law is."""
+
+    def described(self) -> list[Block]:
+        """Return the caption, with whatever values the reader needs to know."""
+        return [Paragraph(self.caption)]
 
     @property
     def index(self) -> Expr:

@@ -59,7 +59,13 @@ class Moments(ABC):
         ring.restart()
         if all(atom in self.x for atom in ring.atoms):  # only numbers and x_I: one polynomial
             return ring.expression(ring.sum(parts).reduced().expanded())
-        return ring.expression(*[part.shortest() if factor else part.reduced() for part in parts])
+        parts = [part.reduced() for part in parts]
+        if not factor:
+            return ring.expression(*parts)
+        if 0 < (terms := sum(len(part.poly) for part in parts)) < 200:  # they may cancel
+            whole = ring.sum(parts).reduced()
+            parts = [whole] if len(whole.poly) < terms else parts
+        return ring.expression(*map(Ratio.shortest, parts))
 
     def written(self, rows: Sequence[Monomial], columns: Sequence[Monomial]) -> ImmutableMatrix:
         """Return a block of M in SymPy."""

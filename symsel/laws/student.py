@@ -15,7 +15,7 @@ from symsel.algebra.values import is_infinite, scalar, square, vector
 from symsel.errors import SymselError, whole_number
 from symsel.laws.law import MAX_VARIABLES, Law, Names, variable_names
 from symsel.laws.mixture import Conditional, StudentMoments, Tails
-from symsel.render.report import Block, Formula, Grid, Paragraph, Prose, Report
+from symsel.render.report import Block, Equation, Formula, Grid, Prose, Report, joined
 
 
 class Student(Law):
@@ -131,20 +131,24 @@ class Student(Law):
             return law + t"scale $Σ$. Its covariance is $Σν/(ν − 2)$."
         return law + t"covariance $Σ$. Its scale is $Σ(ν − 2)/ν$."
 
+    def described(self) -> list[Block]:
+        blocks, x, usual = super().described(), self.variables, Student.symbolic(len(self.names))
+        if self.mean != usual.mean:
+            blocks.append(Equation(t"μ", t"({joined(self._centre, t'\n')})"))
+        if self.matrix != usual.matrix:
+            blocks.append(Grid(t"Σ", x, x, self._rows))
+        return blocks
+
     def report(self) -> Report:
-        x = self.variables
-        blocks: list[Block] = [
-            Paragraph(self.caption),
-            Grid(t"", [Symbol("mu")], x, [self._centre]),
-            Grid(t"Σ", x, x, self._rows),
-        ]
         data = {
             "names": self.names,
             "mean": list(map(Formula, self._centre)),
             "scale" if self.is_scale else "cov": [list(map(Formula, row)) for row in self._rows],
             "df": Formula(self.df),
         }
-        return Report("The law of x", blocks, data, names=self.names)
+        return Report(
+            t"The law of {joined(self.variables)}", self.described(), data, names=self.names
+        )
 
 
 def check_dispersion(rows: list[list[Expr]], what: str) -> None:

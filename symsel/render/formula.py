@@ -81,11 +81,11 @@ class Printer(ABC):
             return f"{self(expr.lhs)} {self.relation(expr.rel_op)} {self(expr.rhs)}"
         return self._sum(expr)[0] if isinstance(expr, sympy.Expr) else self.other(expr)
 
-    def _sum(self, expr: Any) -> tuple[str, Term]:
+    def _sum(self, expr: Any, *, inner: bool = False) -> tuple[str, Term]:
         terms = sorted(map(self._term, sympy.Add.make_args(expr)), key=itemgetter(0))
         first = terms[0]
-        if len(terms) == 2 and first.negative and not terms[1].negative:
-            terms.reverse()
+        if first.negative and (inner or len(terms) == 2):  # lead with a plus
+            terms.insert(0, terms.pop(next((k for k, t in enumerate(terms) if not t.negative), 0)))
         signs = "\n+ ", f"\n{self.minus} "
         rest = "".join([signs[term.negative] + term.text for term in terms[1:]])
         return self.minus * terms[0].negative + terms[0].text + rest, first
@@ -126,7 +126,7 @@ class Printer(ABC):
             weight = _VARIABLE if is_x else _SIGMA if where[0] == 3 else 0
             key, lead = (4 if is_x else 1, where), [(where, -k)]
         elif base.is_Add:
-            text, first = self._sum(base)
+            text, first = self._sum(base, inner=True)
             weight = first.key[0] % _VARIABLE
             lead = [(where, power * k) for where, power in first.key[1][:-1]]
             key = (2, len(base.args), len(text), text)
