@@ -47,7 +47,7 @@ def closed_form(
     >>> closed_form([b], [[a]], [[v]], [[v]], df=6, s=0)
     5*a**2*v**2 + b**2*v
     >>> closed_form(df=sympy.oo)
-    -2*Trace(A*P*A*P) + 4*Trace(A*Sigma*A*P) + Trace(b.T*P*b)
+    Trace(b.T*P*b) + 4*Trace(A*Sigma*A*P) - 2*Trace((A*P)**2)
     """
     given = {"b": b, "A": A, "Sigma": cov, "P": P}
     known = {name: _matrix(value, name) for name, value in given.items() if value is not None}

@@ -54,7 +54,7 @@ def add(commands: Commands) -> None:
 def run(args: Namespace) -> Result:
     if str(args.file) == str(args.predict) == "-":
         raise SymselError("the data and --predict cannot both be standard input")
-    costs = read_costs(args.cost or [])
+    costs = typed_costs(args.cost or [])
     common = costs.pop(None, None)
     keys = "degree", "by", "top", "prior", "experiment", "pareto", "predict", "time_limit"
     return select(
@@ -68,10 +68,10 @@ def run(args: Namespace) -> Result:
     ).showing(args.digits)
 
 
-def read_costs(words: list[str]) -> dict[str | None, str]:
+def typed_costs(words: list[str]) -> dict[str | None, str]:
     """Return the costs by name, where None stands for every other variable.
 
-    >>> read_costs(["2", "a=5,b=1/2", "height, cm=3"])
+    >>> typed_costs(["2", "a=5,b=1/2", "height, cm=3"])
     {None: '2', 'a': '5', 'b': '1/2', 'height, cm': '3'}
     """
     costs: dict[str | None, str] = {}

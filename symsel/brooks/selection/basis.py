@@ -101,7 +101,7 @@ def basis(
     powers, digits = np.array([1 << half for half in halves], object), FLOAT_DIGITS
     while True:
         with localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)) as context:
-            H = _inverse(scaled := _rounded(entries, np.outer(powers, powers), digits))
+            H = inverse(scaled := _rounded(entries, np.outer(powers, powers), digits))
             if H is not None and (margin := _margin(H, digits)) <= MAX_MARGIN:
                 unit = fmpq(1, below * scale**2)
                 return Basis(rows, M, halves, new, unit, scaled, H, margin, context)
@@ -151,7 +151,7 @@ def _rounded(above: Array, below: Array, digits: int) -> Array:
     return np.asarray(np.frompyfunc(Decimal, 1, 1)(above) / below)
 
 
-def _inverse(M: Array) -> Array | None:
+def inverse(M: Array) -> Array | None:
     """Return M⁻¹ = L⁻ᵀ D⁻¹ L⁻¹ from M = LDLᵀ, or None if M is singular at this precision."""
     u = len(M)
     work = np.hstack([M, np.eye(u, dtype=M.dtype)])

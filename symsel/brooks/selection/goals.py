@@ -20,7 +20,9 @@ from symsel.brooks.selection.losses import Subset
 class Prospects:
     """Nodes without their matrices. Dropping D ⊂ open gives a loss of at least
 
-    max(loss + max_D rises, loss + Σ_D shares).
+    max(loss + max_D rises, loss + Σ_D shares),
+
+    and at least ``floors[k]`` when just k open variables are kept, for the first few k.
     """
 
     kept: Array
@@ -28,11 +30,15 @@ class Prospects:
     loss: Array
     rises: Array
     shares: Array
+    floors: Sequence[Array]
 
     def least_losses(self) -> Array:
         """Return the bound on the loss for 1, 2, … dropped variables."""
         added = np.maximum(np.sort(self.rises), np.sort(self.shares).cumsum(axis=1))
-        return np.asarray(self.loss[:, None] + added)
+        least = self.loss[:, None] + added
+        for column, floor in zip(least.T[::-1], self.floors, strict=False):
+            np.maximum(column, floor, out=column)
+        return np.asarray(least)
 
 
 class Goal(ABC):
@@ -53,10 +59,6 @@ class Goal(ABC):
     @abstractmethod
     def bounds(self, nodes: Prospects) -> tuple[Array, Array]:
         """Return, in a row for each node, lower bounds on the total and the class of each."""
-
-    def urgency(self, nodes: Prospects) -> Array:
-        """Return a score for each open variable. The search settles the highest first."""
-        return nodes.rises
 
     @abstractmethod
     def ideals(
@@ -105,13 +107,18 @@ class Priced(Goal):
 
     def bounds(self, nodes: Prospects) -> tuple[Array, Array]:
         prices, each = self.prices[nodes.open], np.arange(len(nodes.open))[:, None]
-        by_shares = np.minimum(nodes.shares, prices).sum(axis=1)
+        # For 1, 2, … dropped variables: the cheapest are kept; or those that save the most.
+        by_count = nodes.least_losses() + _sums_before(np.sort(prices))[:, ::-1]
+        order = np.argsort(prices - nodes.shares)
+        dropped = nodes.shares[each, order[:, ::-1]].cumsum(axis=1)
+        by_shares = nodes.loss[:, None] + dropped + _sums_before(prices[each, order])[:, ::-1]
         # If the k-th rise is the largest in D, then the variables above it are paid for.
         order = np.argsort(-nodes.rises)
-        above = np.zeros_like(prices)
-        above[:, 1:] = prices[each, order[:, :-1]].cumsum(axis=1)
-        by_rises = (nodes.rises[each, order] + above).min(axis=1)
-        total = nodes.loss + self.costs(_fixed(nodes)) + np.maximum(by_shares, by_rises)
+        by_rises = (
+            nodes.loss[:, None] + nodes.rises[each, order] + _sums_before(prices[each, order])
+        )
+        least = np.maximum(np.maximum(by_count, by_shares).min(axis=1), by_rises.min(axis=1))
+        total = least + self.costs(_fixed(nodes))
         return total[:, None], np.zeros_like(each)
 
     def ideals(
@@ -156,6 +163,12 @@ class Tabled(Goal):
         self, fixed: list[int], shares: dict[int, fmpq]
     ) -> Iterator[tuple[int, Subset, fmpq]]:
         yield from ()
+
+
+def _sums_before(values: Array) -> Array:
+    sums = np.zeros_like(values)
+    sums[:, 1:] = values[:, :-1].cumsum(axis=1)
+    return sums
 
 
 def _fixed(nodes: Prospects) -> Array:

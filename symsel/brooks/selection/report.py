@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import oo
 
+from symsel.brooks.selection.costs import Prices
 from symsel.brooks.selection.findings import FIGURES, Difference, Row, Step
 from symsel.regression.names import listing
 from symsel.render.report import (
@@ -64,7 +65,12 @@ def _model(result: Selection) -> Template:
         text += t", with the coefficients that were given."
     else:
         text += t", fitted to {result.n:,} rows. The residual sum of squares is {result.rss:g}."
-    return text + t" Always kept: {spelled(result.forced)}." if result.forced else text
+    if result.forced:
+        text += t" Always kept: {spelled(result.forced)}."
+    if isinstance(costs := result.findings.problem.costs, Prices) and not all(costs.each):
+        free = [name for name, cost in zip(result.variables, costs.each, strict=True) if not cost]
+        text += t" Free to observe: {listing(free)}."
+    return text
 
 
 def _unfinished(result: Selection) -> Iterator[Block]:

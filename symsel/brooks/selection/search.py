@@ -1,9 +1,10 @@
 """Branch and bound: floats steer, within a proven margin, and rationals have the last word."""
 
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import localcontext
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,8 @@ from symsel.brooks.selection.losses import Loss, Subset
 from symsel.brooks.selection.tree import Nodes
 from symsel.progress import progress
 
-BATCH = 1 << 17  # matrix entries that are worked on at once
+BATCH = 1 << 18  # matrix entries that are worked on at once
+HELD = 1 << 23  # matrix entries that may wait, before the search goes only downward
 BEAM = 16  # subsets of each size in the backward elimination that gives the first leaders
 
 
@@ -43,9 +45,9 @@ def search(
     start, unit = basis.start(costs.largest() if costs else fmpq(0))
     goal = _goal(costs, loss.r, forced, wanted, unit)
     leaders = Leaders(goal, loss, costs, basis.margin, deadline)
-    first = Nodes.first(start, [loss.terms[k] for k in basis.rows], forced)
     shown = progress(f"searching, {seconds:.0f} s at most", max(seconds, 1))
     with localcontext(basis.context), shown as step:
+        first = Nodes.first(start, [loss.terms[k] for k in basis.rows], forced, basis.margin)
         pool, then = Pool(first), time.monotonic()
         _eliminate_backward(first, leaders)
         try:
@@ -71,11 +73,12 @@ def _goal(costs: Costs | None, r: int, forced: Subset, wanted: int, unit: fmpq) 
 
 
 class Pool:
-    """The nodes that wait, by layout. No layout holds over three batches, so memory is flat."""
+    """The nodes that wait, by layout. Going down as soon as a batch is full keeps memory flat."""
 
     def __init__(self, first: Nodes) -> None:
+        self.batch = min(BATCH, HELD // first.layout.p)
         self.waiting: dict[tuple[int, int], list[Nodes]] = defaultdict(list)
-        self.full: set[tuple[int, int]] = set()
+        self.entries = Counter[tuple[int, int]]()
         self.current: list[Nodes] = []
         self.replace([first])
 
@@ -83,17 +86,22 @@ class Pool:
         return bool(self.waiting)
 
     def __iter__(self) -> Iterator[Nodes]:
-        yield from self.current
-        yield from map(Nodes.joined, self.waiting.values())
+        return chain(self.current, *self.waiting.values())
 
     def next(self) -> Nodes:
         """Return the deepest full batch. With none full, go across, so that batches fill."""
-        key = min(self.full) if self.full else max(self.waiting)
-        self.full.discard(key)
-        nodes = Nodes.joined(self.waiting.pop(key))
-        if len(nodes) > (most := max(1, BATCH // nodes.layout.size**2)):
-            self.replace([nodes[most:]])
-        self.current = [nodes[:most]]
+        least = 0 if self.entries.total() > HELD else self.batch // 2
+        key = min((k for k in self.waiting if self.entries[k] > least), default=max(self.waiting))
+        queue, parts, size = self.waiting[key], list[Nodes](), 0
+        while queue and (not parts or size + queue[-1].backward.size <= self.batch):
+            parts.append(queue.pop())
+            size += parts[-1].backward.size
+            if size > self.batch // 2:
+                break
+        self.entries[key] -= size
+        if not queue:
+            del self.waiting[key], self.entries[key]
+        self.current = [Nodes.joined(parts)]
         return self.current[0]
 
     def replace(self, children: list[Nodes]) -> None:
@@ -102,18 +110,20 @@ class Pool:
         for nodes in children:
             key = nodes.layout.p, nodes.layout.f
             self.waiting[key].append(nodes)
-            if sum(map(len, self.waiting[key])) >= BATCH // nodes.layout.size**2:
-                self.full.add(key)
+            self.entries[key] += nodes.backward.size
 
 
 def _prospects(nodes: Nodes) -> Prospects:
-    return Prospects(nodes.kept, nodes.open, nodes.loss, nodes.rises(), nodes.shares())
+    return Prospects(
+        nodes.kept, nodes.open, nodes.loss, nodes.rises(), nodes.shares(), [nodes.bare]
+    )
 
 
 def _children(nodes: Nodes, leaders: Leaders) -> Iterator[Nodes]:
     """Settle one variable of each node both ways, and yield the children that may still matter."""
     now, each = _prospects(nodes), np.arange(len(nodes))
-    j = leaders.goal.urgency(now).argmax(axis=1)
+    bare, gains = nodes.bare, nodes.gains()
+    j = (now.rises + gains).argmax(axis=1)  # the variable that matters most
     rise, share, fewer = now.rises[each, j], now.shares[each, j], now.kept.copy()
     fewer[each, now.open[each, j]] = False
     leaders.offer(fewer, now.loss + rise)
@@ -121,10 +131,14 @@ def _children(nodes: Nodes, leaders: Leaders) -> Iterator[Nodes]:
         return
     others = each[:, None] * nodes.layout.p + nodes.layout.others[j]
     open, rises, shares = now.open.take(others), now.rises.take(others), now.shares.take(others)
-    if len(which := leaders.alive(Prospects(now.kept, open, now.loss, rises, shares))):
+    floors = [bare - gains[each, j]]
+    if nodes.layout.degree == 1:
+        floors.append(bare - nodes.joint_gains(j).max(axis=1))
+    if len(which := leaders.alive(Prospects(now.kept, open, now.loss, rises, shares, floors))):
         yield nodes.keeping(which, j[which])
     rises = np.maximum(rises, rise[:, None]) - share[:, None]
-    if len(which := leaders.alive(Prospects(fewer, open, now.loss + share, rises, shares))):
+    floors = [bare, bare - gains.take(others).max(axis=1)]
+    if len(which := leaders.alive(Prospects(fewer, open, now.loss + share, rises, shares, floors))):
         yield nodes.dropping(which, j[which])
 
 
@@ -135,7 +149,7 @@ def _eliminate_backward(nodes: Nodes, leaders: Leaders) -> None:
         losses = (nodes.loss[:, None] + nodes.rises()).ravel()
         kept = nodes.kept.repeat(p, axis=0)
         kept[np.arange(len(kept)), nodes.open.ravel()] = False
-        width = max(1, min(BEAM, BATCH // nodes.layout.size**2))
+        width = max(1, min(BEAM, BATCH // 2 // nodes.layout.size**2))
         ranked = np.argsort(losses + leaders.goal.costs(kept))[: 4 * width]
         best = np.array(list({kept[k].tobytes(): k for k in ranked}.values())[:width])
         leaders.note(kept[best], losses[best])

@@ -1,9 +1,13 @@
 """The tree of subsets, a batch of nodes at a time.
 
 A node has settled some variables, and its others are *open*. It stands for the subsets that drop
-at least one open variable. Its matrix is [[−Q, θᵀ], [θ, H]], on the terms that hold an open
-variable, where Q is the loss when all of those are kept. To keep a variable is to strike rows out;
-to drop it is to eliminate them.
+at least one open variable. It has two matrices, on the terms that hold an open variable:
+
+- ``backward`` is [[−Q, θᵀ], [θ, H]], where Q is the loss when every open variable is kept. To drop
+  a variable is to eliminate its rows, and to keep it is to strike rows out.
+- ``forward`` is [[Q, gᵀ], [g, H⁻¹]] with g = H⁻¹θ, where Q is the loss when none is kept. Here the
+  two operations change places. This Q is a difference, so its error is a share of the Q at the
+  top, which is taken off there. It serves only as a lower bound.
 """
 
 from collections.abc import Sequence
@@ -16,7 +20,7 @@ from typing import Self
 import numpy as np
 
 from symsel.algebra.monomials import Monomial
-from symsel.brooks.selection.basis import Array
+from symsel.brooks.selection.basis import Array, inverse
 from symsel.brooks.selection.losses import Subset
 
 
@@ -38,9 +42,11 @@ class Layout:
         j, settled = np.arange(p)[:, None], np.tile(np.arange(f + 1), (p, 1))
         as_first = np.hstack([settled, f + 1 + j, f + 1 + self.others])
         as_last = np.hstack([settled, f + 1 + self.others, f + 1 + j])
-        self.keep = np.pad(self.row(as_first[:, terms[terms[:, -1] > f + 1]]), ((0, 0), (1, 0)))
+        ended = terms[:, -1] == f + 1  # the terms whose only open variable is the first
+        self.keep = np.pad(self.row(as_first[:, [*terms[~ended], *terms[ended]]]), ((0, 0), (1, 0)))
         self.drop = np.pad(self.row(as_last[:, terms]), ((0, 0), (1, 0)))
-        self.block = int(np.sum(terms[:, -1] == f + p))  # how many terms hold any one variable
+        # So many rows, at the end of those orders, leave the matrix.
+        self.gained, self.lost = int(ended.sum()), int(np.sum(terms[:, -1] == f + p))
         holds = (terms[:, :, None] == f + 1 + np.arange(p)).any(axis=1)
         self.share = holds / holds.sum(axis=1, keepdims=True)
 
@@ -65,12 +71,13 @@ class Nodes:
     """Nodes of one layout. ``kept`` marks the variables not dropped, the ``open`` ones too."""
 
     layout: Layout
-    matrix: Array
+    backward: Array
+    forward: Array
     kept: Array
     open: Array
 
     @classmethod
-    def first(cls, start: Array, terms: Sequence[Monomial], forced: Subset) -> Self:
+    def first(cls, start: Array, terms: Sequence[Monomial], forced: Subset, margin: float) -> Self:
         """Return the one node at the top. A term that the model lacks gets a row of no effect."""
         r, degree = len(terms[0]), max(1, *map(sum, terms))
         open = [i for i in range(r) if i not in forced]
@@ -80,38 +87,52 @@ class Nodes:
         factors = [[number[i] for i in order for _ in range(terms[k - 1][i])] for k in source]
         padded = np.array([[0] * (degree - len(term)) + term for term in factors], int)
         rows, source = [0, *shape.row(padded.reshape(-1, degree))], [0, *source]
-        matrix = np.eye(shape.size, dtype=start.dtype) * type(start[-1, -1])(1)
+        number_type = type(start[-1, -1])
+        matrix = np.eye(shape.size, dtype=start.dtype) * number_type(1)
         matrix[np.ix_(rows, rows)] = start[np.ix_(source, source)]
-        return cls(shape, matrix[None], np.ones((1, r), bool), np.array([open]))
+        edge = np.vstack([matrix[0, 1:], np.eye(shape.size - 1, dtype=start.dtype)])
+        forward = edge @ inverse(matrix[1:, 1:]) @ edge.T
+        forward[0, 0] *= number_type(1 - 2 * margin)
+        return cls(shape, matrix[None], forward[None], np.ones((1, r), bool), np.array([open]))
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         if len(parts) == 1:
             return parts[0]
-        arrays = zip(*((part.matrix, part.kept, part.open) for part in parts), strict=True)
+        arrays = zip(
+            *((part.backward, part.forward, part.kept, part.open) for part in parts), strict=True
+        )
         return cls(parts[0].layout, *map(np.concatenate, arrays))
 
     def __len__(self) -> int:
         return len(self.kept)
 
-    def __getitem__(self, which: slice) -> Nodes:
-        return Nodes(self.layout, self.matrix[which], self.kept[which], self.open[which])
-
     @property
     def loss(self) -> Array:
-        return np.asarray(-self.matrix[:, 0, 0], float)
+        """The loss with every open variable kept."""
+        return np.asarray(-self.backward[:, 0, 0], float)
+
+    @property
+    def bare(self) -> Array:
+        """A lower bound on the loss with no open variable kept."""
+        return np.asarray(self.forward[:, 0, 0], float)
 
     def rises(self) -> Array:
         """Return the rise in loss from dropping each open variable, and no other."""
-        A, k = self.matrix, self.layout.block
-        if k == 1:
-            return np.asarray(A[:, 0, 1:] ** 2 / A.diagonal(0, 1, 2)[:, 1:], float)
-        rows = self.layout.drop[:, [0, *range(-k, 0)]].T
-        blocks = A.reshape(len(A), -1).T[rows[:, None] * self.layout.size + rows]
-        blocks[0, 0] = 0
-        for i in range(k, 0, -1):
-            blocks[:i, :i] -= blocks[i, :i, None] * (blocks[i, :i] / blocks[i, i])
-        return -blocks[0, 0].T.astype(float)
+        return _effects(self.backward, self.layout.drop[:, -self.layout.lost :])
+
+    def gains(self) -> Array:
+        """Return the fall in loss from keeping each open variable, and no other."""
+        return _effects(self.forward, self.layout.keep[:, -self.layout.gained :])
+
+    def joint_gains(self, j: Array) -> Array:
+        """Return the fall in loss from keeping j and each other one. It is for degree 1 only."""
+        each, rows = np.arange(len(j))[:, None], self.layout.others[j] + 1
+        row, pivot = self.forward[each[:, 0], j + 1], (each, j[:, None] + 1)
+        slopes = row[each, rows] / row[pivot]
+        g = self.forward[:, 0][each, rows] - slopes * row[:, :1]
+        C = self.forward.diagonal(0, 1, 2)[each, rows] - slopes * row[each, rows]
+        return np.asarray(row[:, :1] ** 2 / row[pivot] + g**2 / C, float)
 
     def shares(self) -> Array:
         """Return g ≥ 0 such that dropping any open variables D raises the loss by Σ_D g or more.
@@ -121,12 +142,11 @@ class Nodes:
         they add up to Σ w_i y_i² at most, where w_i = Σ_j H_ij⁺ z_j / z_i for any weights z > 0.
         So each term raises the loss by θ_i² / w_i at least. Its open variables share that.
         """
-        theta, H = self.matrix[:, 0, 1:], self.matrix[:, 1:, 1:]
+        theta, H = self.backward[:, 0, 1:], self.backward[:, 1:, 1:]
         z = 1 / np.sqrt(H.diagonal(0, 1, 2))
-        if self.layout.degree > 1:  # most terms matter little, so favour those that matter
-            t = abs(theta) * z
-            mean = t.sum(axis=1, keepdims=True) / t.shape[1]
-            z *= np.where(mean > 0, 10 * t + mean, 1)
+        t = abs(theta) * z
+        mean = t.sum(axis=1, keepdims=True) / t.shape[1]
+        z *= np.where(mean > 0, 10 * t + mean, 1)  # near the best y, where the argument is tight
         signs = np.where(theta < 0, -1, 1).astype(H.dtype)
         twice = (abs(H) @ z[..., None])[..., 0] + signs * (H @ (signs * z)[..., None])[..., 0]
         g = np.asarray(2 * theta**2 * (z / twice), float)
@@ -135,25 +155,47 @@ class Nodes:
     def keeping(self, which: Array, j: Array) -> Nodes:
         """Return the children of the nodes ``which`` that keep their open variable ``j``."""
         old = self.layout
-        matrix, open = self._rows(which, old.keep[j]), self.open[which[:, None], old.others[j]]
-        return Nodes(layout(old.p - 1, old.f + 1, old.degree), matrix, self.kept[which], open)
+        backward = _picked(self.backward, which, old.keep[j, : -old.gained])
+        forward = _eliminated(_picked(self.forward, which, old.keep[j]), old.gained)
+        kept, open = self.kept[which], self.open[which[:, None], old.others[j]]
+        return Nodes(layout(old.p - 1, old.f + 1, old.degree), backward, forward, kept, open)
 
     def dropping(self, which: Array, j: Array) -> Nodes:
         """Return the children of the nodes ``which`` that drop their open variable ``j``."""
         old = self.layout
-        A, rest = self._rows(which, old.drop[j]), old.size - old.block
-        for i in range(old.size - 1, rest, -1):
-            A[:, rest:i, :i] -= (A[:, i, rest:i] / A[:, i, i, None])[..., None] * A[:, i, None, :i]
-        panel = A[:, rest:, :rest]
-        scaled = (panel / A.diagonal(0, 1, 2)[:, rest:, None]).mT
-        matrix = np.einsum("nik,nkj->nij", scaled, panel) if old.block == 1 else scaled @ panel
-        np.subtract(A[:, :rest, :rest], matrix, out=matrix)
+        backward = _eliminated(_picked(self.backward, which, old.drop[j]), old.lost)
+        forward = _picked(self.forward, which, old.drop[j, : -old.lost])
         kept, open = self.kept[which], self.open[which[:, None], old.others[j]]
         kept[np.arange(len(which)), self.open[which, j]] = False
-        return Nodes(layout(old.p - 1, old.f, old.degree), matrix, kept, open)
+        return Nodes(layout(old.p - 1, old.f, old.degree), backward, forward, kept, open)
 
-    def _rows(self, which: Array, rows: Array) -> Array:
-        size = self.layout.size
-        picked = self.matrix.reshape(-1, size).take(which[:, None] * size + rows, axis=0)
-        starts = np.arange(0, picked.size, size).reshape(*rows.shape, 1)
-        return picked.take(starts + rows[:, None, :])
+
+def _picked(matrices: Array, which: Array, rows: Array) -> Array:
+    """Return the matrices ``which``, each with its own choice and order of rows and columns."""
+    size = matrices.shape[1]
+    picked = matrices.reshape(-1, size).take(which[:, None] * size + rows, axis=0)
+    each = np.arange(len(which))[:, None] * size + rows
+    return np.ascontiguousarray(picked.mT).reshape(-1, rows.shape[1]).take(each, axis=0)
+
+
+def _eliminated(A: Array, k: int) -> Array:
+    """Return the Schur complements of the last k rows. ``A`` is used up."""
+    rest = A.shape[1] - k
+    for i in range(A.shape[1] - 1, rest, -1):
+        A[:, rest:i, :i] -= (A[:, i, rest:i] / A[:, i, i, None])[..., None] * A[:, i, None, :i]
+    panel = A[:, rest:, :rest]
+    scaled = (panel / A.diagonal(0, 1, 2)[:, rest:, None]).mT
+    update = np.einsum("nik,nkj->nij", scaled, panel) if k == 1 else scaled @ panel
+    return np.asarray(np.subtract(A[:, :rest, :rest], update, out=update))
+
+
+def _effects(A: Array, groups: Array) -> Array:
+    """Return how far the corner of each matrix falls when each group of rows is eliminated."""
+    if groups.shape[1] == 1:
+        return np.asarray(A[:, 0, groups[:, 0]] ** 2 / A.diagonal(0, 1, 2)[:, groups[:, 0]], float)
+    rows = np.pad(groups, ((0, 0), (1, 0))).T
+    blocks = A.reshape(len(A), -1).T[rows[:, None] * A.shape[1] + rows]
+    blocks[0, 0] = 0
+    for i in range(len(rows) - 1, 0, -1):
+        blocks[:i, :i] -= blocks[i, :i, None] * (blocks[i, :i] / blocks[i, i])
+    return np.asarray(-blocks[0, 0].T, float)
