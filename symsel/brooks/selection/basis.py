@@ -16,6 +16,7 @@ as many digits as it takes.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, localcontext
 from typing import Any
@@ -100,9 +101,10 @@ def basis(
     entries = np.array(list(map(int, M.entries())), object).reshape(len(rows), -1)
     powers, digits = np.array([1 << half for half in halves], object), FLOAT_DIGITS
     while True:
-        with localcontext(Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)) as context:
+        context = Context(digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+        with localcontext(context), suppress(np.linalg.LinAlgError):
             H = inverse(scaled := _rounded(entries, np.outer(powers, powers), digits))
-            if H is not None and (margin := _margin(H, digits)) <= MAX_MARGIN:
+            if (margin := _margin(H, digits)) <= MAX_MARGIN:
                 unit = fmpq(1, below * scale**2)
                 return Basis(rows, M, halves, new, unit, scaled, H, margin, context)
         if digits == FLOAT_DIGITS and M.rank() < len(rows):
@@ -151,13 +153,13 @@ def _rounded(above: Array, below: Array, digits: int) -> Array:
     return np.asarray(np.frompyfunc(Decimal, 1, 1)(above) / below)
 
 
-def inverse(M: Array) -> Array | None:
-    """Return M⁻¹ = L⁻ᵀ D⁻¹ L⁻¹ from M = LDLᵀ, or None if M is singular at this precision."""
+def inverse(M: Array) -> Array:
+    """Return M⁻¹ = L⁻ᵀ D⁻¹ L⁻¹ from M = LDLᵀ, in floats or in decimals."""
     u = len(M)
     work = np.hstack([M, np.eye(u, dtype=M.dtype)])
     for k in range(u):
         if not work[k, k] > (1e-14 if M.dtype == float else 0):
-            return None
+            raise np.linalg.LinAlgError("singular at this precision")
         live = slice(k + 1, u + k + 1)
         work[k + 1 :, live] -= np.outer(work[k, k + 1 : u] / work[k, k], work[k, live])
     return np.asarray(work[:, u:].T @ (work[:, u:] / work.diagonal()[:, None]))

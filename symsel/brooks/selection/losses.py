@@ -27,7 +27,7 @@ class Loss:
     """
 
     def __init__(self, theta: Polynomial, moments: Callable[[list[Monomial]], fmpq_mat]) -> None:
-        self.terms, self.theta = list(theta), list(theta.values())
+        self.polynomial, self.terms, self.theta = theta, list(theta), list(theta.values())
         self.supports = [support(term) for term in theta]
         self.needed = {i for term, value in theta.items() if value for i in support(term)}
         self.r, self.degree = len(self.terms[0]), max(1, *map(sum, theta))
@@ -125,8 +125,7 @@ class Multiple(Loss):
     """A loss that is ``factor`` times another, with the same predictors."""
 
     def __init__(self, base: Loss, factor: fmpq) -> None:
-        theta = dict(zip(base.terms, base.theta, strict=True))
-        super().__init__(theta, lambda terms: base.moments() * factor)
+        super().__init__(base.polynomial, lambda terms: base.moments() * factor)
         self.base, self.factor = base, factor
 
     def _loss(self, kept: Subset) -> fmpq:

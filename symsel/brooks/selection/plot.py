@@ -57,7 +57,7 @@ def _totals(axes: Axes, result: Selection, rows: Sequence[Row]) -> None:
     axes.set_yticks(places, list(map(_short, labels)))
     axes.invert_yaxis()
     axes.set_xlim(right=1.2 * max(*(_float(row.total) for row in rows), *costs) or 1)
-    axes.set(xlabel="total", title="The best subsets")
+    axes.set(xlabel="total", title=f"The best is {_short(spelled(result.best), 36)}")
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2, frameon=False)
 
 
@@ -76,12 +76,14 @@ def _sizes(axes: Axes, result: Selection, path: Sequence[Step]) -> None:
     sizes = [step.size for step in path]
     if others := [row for row in result.subsets if row not in leaders]:
         at = [len(row.keep) for row in others]
-        axes.plot(at, list(map(_loss, others)), "_", color=GREY, markersize=9, label="the others")
+        axes.plot(
+            at, list(map(_loss, others)), "o", color=GREY, fillstyle="none", label="the others"
+        )
     axes.plot(sizes, list(map(_loss, leaders)), "o-", markersize=4, label=f"the best ({result.by})")
     other = "exact" if result.by == "approx" else "approx"
     if other in leaders[0].losses:
         losses = [_float(row.figure(other).value) for row in leaders]
-        axes.plot(sizes, losses, "x:", color=RED, markersize=5, label=f"its {other}")
+        axes.plot(sizes, losses, "x:", color=RED, markersize=5, label=f"the same ({other})")
     positive = [loss for row in leaders if (loss := _loss(row))]
     if positive and max(positive) > 100 * min(positive):
         axes.set_yscale("symlog", linthresh=10.0 ** int(f"{min(positive):e}".partition("e")[2]))

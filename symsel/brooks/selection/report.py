@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import oo
 
+from symsel.algebra.numbers import decimal
 from symsel.brooks.selection.costs import Prices
 from symsel.brooks.selection.findings import FIGURES, Difference, Row, Step
 from symsel.regression.names import listing
@@ -17,6 +18,7 @@ from symsel.render.report import (
     Figure,
     Heading,
     Paragraph,
+    Prose,
     Report,
     Table,
 )
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from symsel.brooks.selection.result import Selection
 
 LONG = 48  # letters in a list of names, past which a table shows only what changes
+ROOM = 70  # letters for the names and figures of a row; the top of a range gives way first
 
 
 def report(result: Selection) -> Report:
@@ -100,19 +103,26 @@ def _by_total(result: Selection) -> Iterator[Block]:
 
 
 def _by_size(result: Selection, path: Sequence[Step]) -> Iterator[Block]:
-    yield Paragraph(
+    text = (
         t"No costs were given, so here is the best subset of each size. If every variable costs "
-        t"$c$, choose the row whose range holds $c$." + _ties(result)
+        t"$c$, choose the first row whose range starts at or below $c$."
     )
     rows = {tuple(row.keep): row for row in result.subsets}
     labels = [spelled(step.keep) for step in path]
     if max(map(len, labels)) > LONG:
         labels[1:] = [change(a.keep, b.keep) for a, b in pairwise(path)]
-    cells: list[list[Cell]] = [
-        [step.size, label, *_figures(rows.pop(tuple(step.keep)), result.digits), *_range(step)]
-        for label, step in zip(labels, path, strict=True)
+        text += t" Each row says what changes from the row above."
+    figures = [
+        [*_figures(rows.pop(tuple(step.keep)), result.digits), *_range(step)] for step in path
     ]
-    yield Table(["size", "keep", *FIGURES, t"$c$ from", "to"], cells)
+    shown = 5 if _width(figures) + min(20, max(map(len, labels))) <= ROOM else 4
+    cells: list[list[Cell]] = [
+        [step.size, label, *row[:shown]]
+        for step, label, row in zip(path, labels, figures, strict=True)
+    ]
+    yield Paragraph(text + _ties(result))
+    header: list[Prose] = [*FIGURES, t"$c$ from", "to"]
+    yield Table(["size", "keep", *header[:shown]], cells)
     if rows:
         others = sorted(rows.values(), key=lambda row: len(row.keep))
         yield Heading("The other subsets")
@@ -122,13 +132,18 @@ def _by_size(result: Selection, path: Sequence[Step]) -> Iterator[Block]:
         yield Table(["size", "keep", *FIGURES], cells)
 
 
+def _width(rows: Sequence[Sequence[Cell]]) -> int:
+    return sum(
+        max(len(decimal(getattr(cell, "value", None) or 0, 6)) for cell in column)
+        for column in zip(*rows, strict=True)
+    )
+
+
 def _figures(row: Row, digits: int) -> list[Cell]:
     return [row.figure(name, digits) for name in FIGURES]
 
 
 def _range(step: Step) -> list[Cell]:
-    if step.low is None or step.high is None:
-        return ["", ""]
     return [Figure(step.low), "" if step.high is oo else Figure(step.high)]
 
 
@@ -174,14 +189,14 @@ def _compared(result: Selection) -> Iterator[Block]:
 def _legend(result: Selection) -> Template:
     setting = result.findings.setting
     text = (
-        t"A loss is the rise in mean squared error from not observing the other variables. "
-        t"The ranking is by {result.by}. Brooks's criterion (8) is exact, where the law of a new "
-        t"$x$ is {setting.law}; paper is (8) with the sample's own covariance, as in his section "
-        t"5; and approx is $R(I)/n$, his (14)."
+        t"A loss is the rise in mean squared error from not observing the other variables, and "
+        t"the ranking is by “{result.by}”. Here “exact” is Brooks's criterion (8) for a new $x$ "
+        t"with {setting.law}; “paper” is (8) with the sample's own covariance, as in his section "
+        t"5; and “approx” is his (14), $R(I)/n$."
     )
-    for why in dict.fromkeys(setting.absent.values()):
-        names = " and ".join(name for name in setting.absent if setting.absent[name] == why)
-        text += t" No figure for {names}: {why.partition(';')[0]}."
+    if absent := [f"“{name}”" for name in FIGURES if name not in setting.losses]:
+        text += t" There is no figure for {' or '.join(absent)}: "
+        text += t"{setting.why_not.partition(';')[0]}."
     return text
 
 

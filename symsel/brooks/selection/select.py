@@ -89,7 +89,7 @@ def select(
         mean, names, table, fitted, law=law, prior=prior, designed=designed, pareto=pareto
     )
     if by not in world.losses:
-        raise SymselError(f"cannot rank by {by}: {world.absent[by]}")
+        raise SymselError(f"cannot rank by {by}: {world.why_not}")
 
     problem = Problem(len(names), priced, forced, time.monotonic() + seconds)
     findings, most = Findings(names, world, by, problem), max(top, MAX_TIES)

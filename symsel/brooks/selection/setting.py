@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from string.templatelib import Template
 from typing import Any
 
@@ -28,7 +29,7 @@ class Setting:
     """The losses that exist, by name; why any other does not; and the law of x, in words."""
 
     losses: dict[str, Loss]
-    absent: dict[str, str]
+    why_not: str
     law: Template
 
 
@@ -65,43 +66,42 @@ def setting(
 ) -> Setting:
     """Return ``exact`` under the law in force, and ``paper`` and ``approx`` from the data alone."""
     model = [fit.terms[k] for k in fit.free] if fit else [t for t in theta if theta[t]]
-    degree = max(map(sum, model), default=0)
+    degree = max([1, *map(sum, model)])
     losses: dict[str, Loss] = {}
-    absent = dict.fromkeys(("exact", "paper", "approx"), "it needs data")
-    words = t"a Student law"
+    why_not, words = "it needs data", t"the law that was given"
     if data is not None:
-        n, gram = data.n, (lambda terms: _cut(fit, terms)) if fit else data.gram
-        orthodox = {t: theta[t] for t in model} if fit else theta
-        losses["approx"] = Loss(orthodox, lambda terms: gram(terms) / n)
-        sums = gram(monomials(len(names), 1))
-        mean, scatter = _centred(sums)[0], _centred(sums)[1] * n
-        if n <= 2 * max(degree, 1) + 1:
-            absent["exact"] = absent["paper"] = (
-                f"there are {n} rows, and the moments of degree {max(degree, 1)} need at least "
-                f"{2 * max(degree, 1) + 2}; --by approx needs no moments"
-            )
-        elif list(orthodox) == monomials(len(names), 1):  # Theorem 1, for degree 1
-            losses["paper"] = losses["approx"]
-            losses["exact"] = Multiple(losses["approx"], fmpq(n + 1, n - 3))
-        else:
-            wider = fmpq(n + 1, n - 3)
-            losses["paper"] = paper = _student(theta, degree, mean, scatter / n, fmpq(n - 1))
-            if isinstance(paper, QuadraticLoss):
-                form = paper.form.stretched(wider)
-                losses["exact"] = QuadraticLoss(
-                    dict(zip(paper.terms, paper.theta, strict=True)), form
-                )
-            else:
-                losses["exact"] = _student(theta, degree, mean, scatter * wider / n, fmpq(n - 1))
-        words = t"the Student law with $ν = {n - 1}$ that the diffuse prior leads to"
+        n, gram = data.n, partial(_cut, fit) if fit else data.gram
+        mean, cov = _centred(gram(monomials(len(names), 1)))
+        orthodox = {term: theta[term] for term in model} if fit else theta
+        losses["approx"] = approx = Loss(orthodox, lambda terms: gram(terms) / n)
+        why_not = (
+            f"there are {n} rows, and the moments of degree {degree} need at least "
+            f"{2 * degree + 2}; --by approx needs no moments"
+        )
+        if n >= 2 * degree + 2:
+            losses["exact"], losses["paper"] = _diffuse(approx, theta, degree, mean, cov, n)
         if prior is not None:
-            law, words = _predictive(prior, names, None if designed else (n, mean, scatter))
+            law, words = _predictive(prior, names, None if designed else (n, mean, cov * n))
         elif pareto is not None:
             law, words = _uniform_pareto(data, pareto)
+        elif law is None:
+            words = t"the Student law, of $ν = {n - 1}$, that the diffuse prior predicts"
     if law is not None:
         losses["exact"] = _under(law, names, theta, degree)
-        words = words if prior is not None or pareto is not None else t"the law that was given"
-    return Setting(losses, {name: why for name, why in absent.items() if name not in losses}, words)
+    return Setting(losses, why_not, words)
+
+
+def _diffuse(
+    approx: Loss, theta: Polynomial, degree: int, mean: fmpq_mat, cov: fmpq_mat, n: int
+) -> tuple[Loss, Loss]:
+    """Return ``exact`` and ``paper``, whose covariances are WᵀW (n + 1)/(n(n − 3)) and WᵀW/n."""
+    wider = fmpq(n + 1, n - 3)
+    if approx.terms == monomials(approx.r, 1):  # Theorem 1 is exact for the full linear model
+        return Multiple(approx, wider), approx
+    paper = _student(theta, degree, mean, cov, fmpq(n - 1))
+    if isinstance(paper, QuadraticLoss):
+        return QuadraticLoss(paper.polynomial, paper.form.stretched(wider)), paper
+    return _student(theta, degree, mean, cov * wider, fmpq(n - 1)), paper
 
 
 def _cut(fit: Fit, terms: Sequence[Monomial]) -> fmpq_mat:
@@ -126,7 +126,7 @@ def _student(
         nu = math.inf if df is None else rational(df)
         return Student(mean=_vector(mean), cov=_rows(cov), df=nu).gram(terms)
 
-    theta = {t: value for t, value in theta.items() if sum(t) <= max(degree, 1)}
+    theta = {t: value for t, value in theta.items() if sum(t) <= degree}
     if degree == 2 and cov.rank() == cov.nrows():
         return QuadraticLoss(theta, Quadratic(theta, mean, cov, df))
     return Loss(theta, moments)
@@ -139,10 +139,10 @@ def _under(law: Any, names: Sequence[str], theta: Polynomial, degree: int) -> Lo
         loss = Loss(theta, gram)
         loss.moments()  # any refusal comes now
         return loss
-    r = len(names)
-    gram([(max(degree, 1), *[0] * (r - 1))])  # refuses a ν too small for the moments
+    law.require(2 * degree, what=f"the criterion of degree {degree}")
+    mean, cov = _centred(gram(monomials(len(names), 1)))
     df = None if law.df.is_infinite else exact(law.df, "the law's ν")
-    return _student(theta, degree, *_centred(gram(monomials(r, 1))), df)
+    return _student(theta, degree, mean, cov, df)
 
 
 def _reordered(law: Any, names: Sequence[str]) -> Callable[[list[Monomial]], fmpq_mat]:
@@ -171,10 +171,10 @@ def _predictive(
         raise SymselError(f"the prior needs one entry for each of {listing(names)}")
     if sample is None:
         law = prior.predictive(names=names)
-        return law, t"the prior's own Student law, with $ν = {law.df}$: the experiment is designed"
+        return law, t"the prior's own Student law, of $ν = {law.df}$, as the experiment is designed"
     n, mean, scatter = sample
     law = prior.update(n=n, mean=_vector(mean), scatter=_rows(scatter)).predictive(names=names)
-    return law, t"the Student law with $ν = {law.df}$ that the prior and the data lead to"
+    return law, t"the Student law, of $ν = {law.df}$, that the prior and the data predict"
 
 
 def _uniform_pareto(data: Data, alpha: Any) -> tuple[Any, Template]:
@@ -187,7 +187,10 @@ def _uniform_pareto(data: Data, alpha: Any) -> tuple[Any, Template]:
     if min(values) < 0:
         raise SymselError(f"the uniform–Pareto law is on (0, λ), but {data.names[0]} goes below 0")
     law = UniformPareto(maximum=rational(max(values)), shape=rational(data.n + shape))
-    return law, t"uniform on $(0, λ)$, under a Pareto prior for $λ$ with $α = {rational(shape)}$"
+    return (
+        law,
+        t"the uniform law on $(0, λ)$, under a Pareto prior for $λ$ with $α = {rational(shape)}$",
+    )
 
 
 def _vector(column: fmpq_mat) -> list[Any]:
