@@ -137,7 +137,7 @@ def test_a_law_and_theta_need_no_data(df):
     assert_derived(result, law)
     assert (result.n, result.rss, result.subsets[1].approx) == (None, None, None)
     assert df != 11 or result.subset(["x1", "x3"]).exact == Rational(8134286133, 6210512)
-    assert "it needs data" in str(result)
+    assert "it needs data" in " ".join(str(result).split())
 
 
 def test_a_given_theta_needs_only_the_moments_of_its_own_degree():
@@ -260,6 +260,19 @@ def test_a_report_of_a_large_model_has_the_digits_of_the_exact_losses():
         ]
 
 
+def test_bounds_rank_a_large_model_as_the_exact_totals_do():
+    result = select(table(10, 90), response="y", costs=1, by="approx")
+    totals = [row.total for row in result.subsets]
+    assert totals == sorted(totals)
+    rows = json.loads(result.render("json"))["subsets"]
+    assert [row["total"] for row in rows] == [decimal(total, 15) for total in totals]
+    best, second = result.subsets[:2]
+    (name,) = {*best.keep} - {*second.keep}
+    costs = {name: second.approx - best.approx}
+    tied = select(table(10, 90), response="y", costs=costs, by="approx")
+    assert (tied.best, tied.ties) == (second.keep, [best.keep])
+
+
 def test_too_few_rows_for_the_moments():
     data = {"x": [1, 2, 3, 5, 8], "y": [2, 1, 4, 4, 9]}
     with pytest.raises(SymselError, match=r"5 rows.*at least 6.*--by approx"):
@@ -277,7 +290,7 @@ def test_too_few_rows_for_the_moments():
         ({"costs": math.nan}, "finite number"),
         ({"costs": {"Age": 1}}, "no variable 'Age'"),
         ({"costs": {"Girth": 1, "girth": 2}}, "given twice"),
-        ({"costs": lambda keep: None}, "the cost of {}"),
+        ({"costs": lambda keep: None}, "the cost of {"),
         ({"force": ["Volume"]}, "no variable 'Volume'"),
         ({"top": 0}, "at least 1"),
         ({"degree": 1.5}, "whole number"),

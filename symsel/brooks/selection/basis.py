@@ -69,6 +69,7 @@ class Basis:
 
         Q is the least eᵀMe over the vectors e that equal θ on J. Any such e gives an upper bound,
         too high by rᵀ M_II⁻¹ r ≤ ‖r‖² tr H, where r = (Me)_I. Floats only propose the next e.
+        Cutting θ to 200 bits moves Q by a share below 2⁻¹⁹⁸ u √(tr H), which is under 10⁻⁵⁰.
         """
         inside = np.isin(self.rows, I)
         if self.H.dtype == object or inside.all() or not inside.any():
@@ -83,7 +84,7 @@ class Basis:
             Me = np.array(list(map(int, product.entries())), object) * weights  # times 4^top
             upper, r = e @ Me, Me[inside]
             if ((r @ r) * trace >> 2 * top) * 10**46 < upper:
-                Q = upper * self.unit / TWO ** (2 * top + 2 * shift)
+                Q = _short(upper * self.unit / TWO ** (2 * top + 2 * shift))
                 return Q * (1 - fmpq(1, 10**45)), Q * (1 + fmpq(1, 10**45))
             e[inside] -= np.array(list(map(int, inverse @ (r >> 2 * top).astype(float))), object)
         return None
@@ -144,6 +145,12 @@ def _decorrelated(
 def _log2(x: fmpq) -> int:
     """Return log₂|x|, to within 1."""
     return x.p.bit_length() - x.q.bit_length() if x else -(2**62)
+
+
+def _short(x: fmpq) -> fmpq:
+    """Return x to 200 bits."""
+    scale = TWO ** (200 - _log2(x))
+    return (x * scale).floor() / scale
 
 
 def _rounded(above: Array, below: Array, digits: int) -> Array:

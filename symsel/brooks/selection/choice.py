@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass
+from functools import cmp_to_key, partial
 from itertools import combinations
 
 from flint import fmpq
@@ -39,8 +40,13 @@ class Problem:
     def cost(self, kept: Subset) -> fmpq:
         return self.costs(kept) if self.costs else fmpq(0)
 
-    def total(self, loss: Loss, kept: Subset) -> fmpq:
-        return loss(kept) + self.cost(kept)
+    def compare(self, loss: Loss, a: Subset, b: Subset) -> int:
+        """Return the sign of a's total less b's, with no large solve where bounds settle it."""
+        extra = self.cost(a) - self.cost(b)
+        (low, high), (least, most) = loss.bracket(a), loss.bracket(b)
+        if high + extra < least or low + extra > most:
+            return 1 if low + extra > most else -1
+        return (loss(a) + extra > loss(b)) - (loss(a) + extra < loss(b))
 
     def solve(self, loss: Loss, wanted: int) -> Choice:
         """Return the ``wanted`` best subsets or, with no costs, the best of each size."""
@@ -64,8 +70,7 @@ class Problem:
         if not self.costs and self.r > ALL_LISTED and len(best) < self.r:
             free = Problem(self.r, Prices([fmpq(0)] * self.r), self.forced, self.deadline + 1)
             others = [kept for kept in free.solve(loss, most + 1).subsets if kept != best]
-        least = self.total(loss, best)
-        return [kept for kept in others if self.total(loss, kept) == least][:most]
+        return [kept for kept in others if not self.compare(loss, kept, best)][:most]
 
     def _every(self) -> list[Subset]:
         open = [i for i in range(self.r) if i not in self.forced]
@@ -73,11 +78,9 @@ class Problem:
         return [tuple(sorted(self.forced + extra)) for extra in extras]
 
     def _ranked(self, loss: Loss, subsets: list[Subset]) -> list[Subset]:
-        if len(subsets) == 1:
-            return subsets
-        ranks = []
         with progress("ranking", len(subsets)) as advance:
             for kept in subsets:
-                ranks.append((self.total(loss, kept), len(kept), kept))
+                loss.bracket(kept)  # the slow part, which is remembered
                 advance(1)
-        return [kept for _, _, kept in sorted(ranks)]
+        in_a_tie = sorted(subsets, key=lambda kept: (len(kept), kept))
+        return sorted(in_a_tie, key=cmp_to_key(partial(self.compare, loss)))

@@ -1,5 +1,6 @@
 """The cost c_I of observing a subset, and the choice that each common cost leads to."""
 
+from array import array
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -49,7 +50,7 @@ class CostFunction:
         return exact(self.function(names), f"the cost of {{{', '.join(sorted(names))}}}")
 
     @cached_property
-    def table(self) -> list[float]:
+    def table(self) -> array[float]:
         """Every subset's cost, to a float's precision: the k-th open variable is bit k.
 
         Nothing is assumed of the function, so any subset left unasked might have been the best.
@@ -57,10 +58,10 @@ class CostFunction:
         open = [name for i, name in enumerate(self.names) if i not in self.forced]
         half = len(open) // 2
         lows = _unions(frozenset(self.names[i] for i in self.forced), open[:half])
-        highs, table = _unions(frozenset(), open[half:]), list[float]()
+        highs, table = _unions(frozenset(), open[half:]), array("d")
         with progress("costing", len(highs)) as advance:
             for high in highs:
-                table += [self._float(low | high) for low in lows]
+                table.extend([self._float(low | high) for low in lows])
                 advance(1)
         return table
 

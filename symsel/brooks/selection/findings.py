@@ -45,8 +45,8 @@ class Row(_Brief):
 
     keep: list[str]
     cost: Rational
-    total: Rational
     positions: Subset
+    by: str = field(compare=False)
     losses: dict[str, Loss] = field(compare=False)
 
     @property
@@ -61,20 +61,25 @@ class Row(_Brief):
     def approx(self) -> Rational | None:
         return self._loss("approx")
 
+    @property
+    def total(self) -> Rational:
+        return rational(self.losses[self.by](self.positions) + exact(self.cost))
+
     def _loss(self, name: str) -> Rational | None:
         return rational(self.losses[name](self.positions)) if name in self.losses else None
 
     def figure(self, name: str, digits: int = SHOWN) -> Figure:
-        """Return a loss for a report. Where bounds on it prove every digit, one of them will do."""
-        if name in self.losses and digits <= SHOWN:
-            low, high = self.losses[name].bracket(self.positions)
+        """Return a loss or the total for a report. A bound will do, if it proves every digit."""
+        loss, cost = (self.by, exact(self.cost)) if name == "total" else (name, 0)
+        if loss in self.losses and digits <= SHOWN:
+            low, high = (end + cost for end in self.losses[loss].bracket(self.positions))
             if low < high and not _near_a_tie(low, high):
                 return Figure(rational(low), most=SHOWN)
-        return Figure(self._loss(name))
+        return Figure(getattr(self, name))
 
     def fields(self, digits: int = SHOWN) -> dict[str, Any]:
-        figures = {name: self.figure(name, digits) for name in FIGURES}
-        return {"keep": self.keep, "cost": self.cost, **figures, "total": self.total}
+        figures = {name: self.figure(name, digits) for name in (*FIGURES, "total")}
+        return {"keep": self.keep, "cost": self.cost, **figures}
 
 
 def _near_a_tie(low: fmpq, high: fmpq) -> bool:
@@ -129,8 +134,8 @@ class Findings:
         return [self.names[i] for i in kept]
 
     def row(self, kept: Subset) -> Row:
-        cost, total = self.problem.cost(kept), self.problem.total(self.loss, kept)
-        return Row(self.named(kept), rational(cost), rational(total), kept, self.setting.losses)
+        cost = rational(self.problem.cost(kept))
+        return Row(self.named(kept), cost, kept, self.by, self.setting.losses)
 
     def cost_path(self, choice: Choice) -> list[Step]:
         ranges, steps = _ranges(self.loss, choice), []
@@ -164,15 +169,10 @@ class Findings:
         return Comparison(name, self._unequal(other, pairs) or self._shifted(other, choice, theirs))
 
     def _unequal(self, other: Loss, pairs: Iterable[tuple[Subset, Subset]]) -> list[Difference]:
-        def beats(theirs: Subset, ours: Subset) -> bool:
-            saving = self.problem.cost(ours) - self.problem.cost(theirs)
-            surely = other.bracket(theirs)[1] < other.bracket(ours)[0] + saving
-            return surely or other(theirs) < other(ours) + saving
-
         return [
             Difference(self.named(ours), self.named(theirs))
             for ours, theirs in pairs
-            if ours != theirs and beats(theirs, ours)
+            if ours != theirs and self.problem.compare(other, theirs, ours) < 0
         ]
 
     def _shifted(self, other: Loss, ours: Choice, theirs: Choice) -> list[Difference]:

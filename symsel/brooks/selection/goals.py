@@ -32,6 +32,16 @@ class Prospects:
     shares: Array
     floors: Sequence[Array]
 
+    def sizes(self) -> Array:
+        """Return the size of a subset for 1, 2, … dropped variables."""
+        return np.asarray(self.kept.sum(axis=1)[:, None] - np.arange(1, self.open.shape[1] + 1))
+
+    def fixed(self) -> Array:
+        """Mark the variables that each node keeps for good."""
+        fixed = self.kept.copy()
+        fixed[np.arange(len(fixed))[:, None], self.open] = False
+        return fixed
+
     def least_losses(self) -> Array:
         """Return the bound on the loss for 1, 2, … dropped variables."""
         added = np.maximum(np.sort(self.rises), np.sort(self.shares).cumsum(axis=1))
@@ -83,8 +93,7 @@ class EachSize(Goal):
         return np.zeros(len(kept))
 
     def bounds(self, nodes: Prospects) -> tuple[Array, Array]:
-        dropped = np.arange(1, nodes.open.shape[1] + 1)
-        return nodes.least_losses(), self.classify(nodes.kept)[:, None] - dropped
+        return nodes.least_losses(), nodes.sizes()
 
     def ideals(
         self, fixed: list[int], shares: dict[int, fmpq]
@@ -118,7 +127,7 @@ class Priced(Goal):
             nodes.loss[:, None] + nodes.rises[each, order] + _sums_before(prices[each, order])
         )
         least = np.maximum(np.maximum(by_count, by_shares).min(axis=1), by_rises.min(axis=1))
-        total = least + self.costs(_fixed(nodes))
+        total = least + self.costs(nodes.fixed())
         return total[:, None], np.zeros_like(each)
 
     def ideals(
@@ -142,6 +151,9 @@ class Tabled(Goal):
         self.wanted, self.table, self.unit, self.bits = wanted, table, unit, np.zeros(r, int)
         self.bits[list(open)] = 1 << np.arange(len(open))
         self.within, self.around = table.copy(), table.copy()  # least over subsets; supersets
+        self.by_size = np.full(r + 1, np.inf)
+        sizes = r - len(open) + np.bitwise_count(np.arange(len(table))).astype(int)
+        np.minimum.at(self.by_size, sizes, table)
         for k in range(len(open)):
             within, around = self.within.reshape(-1, 2, 1 << k), self.around.reshape(-1, 2, 1 << k)
             within[:, 1], around[:, 0] = within.min(axis=1), around.min(axis=1)
@@ -153,10 +165,12 @@ class Tabled(Goal):
         # If the k-th rise is the largest in D, then the variables above it are kept.
         each, order = np.arange(len(nodes.open))[:, None], np.argsort(-nodes.rises)
         bits = self.bits[nodes.open[each, order]]
-        least = (_fixed(nodes) @ self.bits)[:, None] + bits.cumsum(axis=1) - bits
+        least = (nodes.fixed() @ self.bits)[:, None] + bits.cumsum(axis=1) - bits
         most = (nodes.kept @ self.bits)[:, None] - bits
         costs = np.maximum(self.around[least], self.within[most])
-        total = nodes.loss + (nodes.rises[each, order] + costs).min(axis=1)
+        by_rises = nodes.loss + (nodes.rises[each, order] + costs).min(axis=1)
+        costs = np.maximum(self.by_size[nodes.sizes()], self.around[least[:, :1]])
+        total = np.maximum(by_rises, (nodes.least_losses() + costs).min(axis=1))
         return total[:, None], np.zeros_like(each)
 
     def ideals(
@@ -169,10 +183,3 @@ def _sums_before(values: Array) -> Array:
     sums = np.zeros_like(values)
     sums[:, 1:] = values[:, :-1].cumsum(axis=1)
     return sums
-
-
-def _fixed(nodes: Prospects) -> Array:
-    """Mark the variables that each node keeps for good."""
-    fixed = nodes.kept.copy()
-    fixed[np.arange(len(fixed))[:, None], nodes.open] = False
-    return fixed

@@ -1,11 +1,12 @@
 """The exact loss Q(I) of a subset, without its cost: equations (8) and (14)."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 from itertools import combinations
+from typing import NamedTuple
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from symsel.algebra.monomials import Monomial, support
 from symsel.brooks.quadratic import Quadratic, block
@@ -15,6 +16,16 @@ QUICK = 50  # terms, up to which an exact solve takes no longer than a bracket
 
 type Subset = tuple[int, ...]  # the positions of the kept variables, in rising order
 type Polynomial = dict[Monomial, fmpq]
+
+
+class _Whole(NamedTuple):
+    """M = ``M``/``scale`` and g = ``g``/(``g_scale`` ``scale``). A solve with g's long denominators
+    left in would carry them into M, and take ten times as long."""
+
+    M: fmpz_mat
+    g: fmpz_mat
+    g_scale: fmpz
+    scale: fmpz
 
 
 class Loss:
@@ -66,37 +77,40 @@ class Loss:
         )
 
     def _loss(self, kept: Subset) -> fmpq:
-        return self._whole - self._times_g(self._projection(self._phi_I(kept)))
+        I, solution = self._solved(self._phi_I(kept))
+        _, g, g_scale, scale = self._whole
+        explained = (block(g, I, [0]).transpose() * solution)[0, 0]
+        return fmpq((self._all - explained / g_scale) / (g_scale * scale))
 
     def _predictor(self, kept: Subset) -> Polynomial:
-        return {self.terms[k]: value for k, value in self._projection(self._phi_I(kept)).items()}
+        I, solution = self._solved(self._phi_I(kept))
+        values = (solution / self._whole.g_scale).entries()
+        return {self.terms[k]: value for k, value in zip(I, values, strict=True)}
 
     def _phi_I(self, kept: Subset) -> list[int]:
         I = set(kept)
         return [k for k, variables in enumerate(self.supports) if variables <= I]
 
-    def _projection(self, I: Sequence[int]) -> dict[int, fmpq]:
-        """Return M_II⁻¹ g_I by position. A term that repeats earlier ones adds nothing."""
-        M_II = block(self.moments(), I, I)
+    def _solved(self, I: list[int]) -> tuple[list[int], fmpq_mat]:
+        """Return M_II⁻¹ g_I, and the terms it is on: one that repeats others adds nothing."""
+        M_II = block(self._whole.M, I, I)
         try:
-            solution = M_II.solve(_column(self._g[k] for k in I))
+            return I, M_II.solve(block(self._whole.g, I, [0]))
         except ZeroDivisionError:
             echelon, rank = M_II.rref()
             pivots = (next(k for k, x in enumerate(row) if x) for row in echelon.tolist()[:rank])
-            return self._projection([I[k] for k in pivots])
-        return dict(zip(I, solution.entries(), strict=True))
-
-    def _times_g(self, coefficients: dict[int, fmpq]) -> fmpq:
-        g = _column(self._g[k] for k in coefficients)
-        return (g.transpose() * _column(coefficients.values()))[0, 0]
+            return self._solved([I[k] for k in pivots])
 
     @cached_property
-    def _g(self) -> list[fmpq]:
-        return (self.moments() * _column(self.theta)).entries()
+    def _whole(self) -> _Whole:
+        M, scale = self.moments().numer_denom()
+        return _Whole(
+            M, *(fmpq_mat(M) * fmpq_mat(len(self.theta), 1, self.theta)).numer_denom(), scale
+        )
 
     @cached_property
-    def _whole(self) -> fmpq:
-        return self._times_g(dict(enumerate(self.theta)))
+    def _all(self) -> fmpq:
+        return (fmpq_mat([self.theta]) * fmpq_mat(self._whole.g))[0, 0]
 
 
 class QuadraticLoss(Loss):
@@ -133,8 +147,3 @@ class Multiple(Loss):
 
     def _predictor(self, kept: Subset) -> Polynomial:
         return self.base.predictor(kept)
-
-
-def _column(entries: Iterable[fmpq]) -> fmpq_mat:
-    values = list(entries)
-    return fmpq_mat(len(values), 1, values)

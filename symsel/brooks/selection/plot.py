@@ -37,7 +37,7 @@ def _float(number: Any) -> float:
 
 
 def _loss(row: Row) -> float:
-    return _float(row.total - row.cost)
+    return _float(row.figure(row.by).value)
 
 
 def _short(text: str, most: int = 30) -> str:
@@ -53,10 +53,11 @@ def _totals(axes: Axes, result: Selection, rows: Sequence[Row]) -> None:
     bars = axes.barh(
         places, list(map(_loss, rows)), left=costs, color=BLUE, label=f"loss ({result.by})"
     )
-    axes.bar_label(bars, [f"{_float(row.total):.5g}" for row in rows], padding=3, fontsize="small")
+    totals = [_float(row.figure("total").value) for row in rows]
+    axes.bar_label(bars, [f"{total:.5g}" for total in totals], padding=3, fontsize="small")
     axes.set_yticks(places, list(map(_short, labels)))
     axes.invert_yaxis()
-    axes.set_xlim(right=1.2 * max(*(_float(row.total) for row in rows), *costs) or 1)
+    axes.set_xlim(right=1.2 * max(*totals, *costs) or 1)
     axes.set(xlabel="total", title=f"The best is {_short(spelled(result.best), 36)}")
     axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.14), ncols=2, frameon=False)
 

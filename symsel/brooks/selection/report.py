@@ -87,16 +87,16 @@ def _unfinished(result: Selection) -> Iterator[Block]:
 
 
 def _by_total(result: Selection) -> Iterator[Block]:
-    best, rows = result.subsets[0], result.subsets[: result.top]
+    best, rows, digits = result.subsets[0], result.subsets[: result.top], result.digits
     yield Paragraph(
-        t"Observe {spelled(best.keep)}. The loss is {best.total - best.cost:g} and the cost is "
-        t"{best.cost:g}, a total of {best.total:g}." + _ties(result)
+        t"Observe {spelled(best.keep)}. The loss is {best.figure(result.by, digits)} and the cost "
+        t"is {best.cost:g}, a total of {best.figure('total', digits)}." + _ties(result)
     )
     labels = [spelled(row.keep) for row in rows]
     if max(map(len, labels)) > LONG:
         labels = ["the best", *(change(best.keep, row.keep) for row in rows[1:])]
     cells: list[list[Cell]] = [
-        [label, Figure(row.total), Figure(row.cost), *_figures(row, result.digits)]
+        [label, row.figure("total", digits), Figure(row.cost), *_figures(row, digits)]
         for label, row in zip(labels, rows, strict=True)
     ]
     yield Table(["keep", "total", "cost", *FIGURES], cells)

@@ -19,7 +19,7 @@ from symsel.brooks.selection.tree import Nodes
 from symsel.progress import progress
 
 BATCH = 1 << 18  # matrix entries that are worked on at once
-HELD = 1 << 23  # matrix entries that may wait, before the search goes only downward
+HELD = 1 << 22  # matrix entries that may wait, before the search goes only downward
 BEAM = 16  # subsets of each size in the backward elimination that gives the first leaders
 
 
