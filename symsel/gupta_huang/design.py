@@ -14,6 +14,7 @@ from symsel.algebra.monomials import monomials
 from symsel.algebra.numbers import exact
 from symsel.errors import SymselError, whole_number
 from symsel.gupta_huang.setting import checked_size, shortest
+from symsel.progress import progress
 from symsel.regression.data import read
 lazy from symsel.gupta_huang.law import SumsOfSquares
 
@@ -87,12 +88,14 @@ class Design:
         det, bound = A.det(), math.prod(A[i, i] for i in range(self.k))  # Hadamard's
         cofactors, modulus = [fmpz(0)] * self.k, 1
         primes = (p for p in count(2**61 - 1, -2) if fmpz(p).is_prime() and det % p)
-        while modulus <= bound:
-            p = next(primes)
-            inverse, residue, lift = nmod_mat(A, p).inv(), det % p, pow(modulus, -1, p)
-            for i, known in enumerate(cofactors):
-                cofactors[i] += (int(inverse[i, i]) * residue - known) * lift % p * modulus
-            modulus *= p
+        with progress("drop-one models", bound.bit_length()) as advance:
+            while modulus <= bound:
+                p = next(primes)
+                inverse, residue, lift = nmod_mat(A, p).inv(), det % p, pow(modulus, -1, p)
+                for i, known in enumerate(cofactors):
+                    cofactors[i] += (int(inverse[i, i]) * residue - known) * lift % p * modulus
+                modulus *= p
+                advance(p.bit_length())
         return [fmpq(cofactor * denominator, det) for cofactor in cofactors]
 
     @cached_property

@@ -69,7 +69,7 @@ def guaranteed_threshold(setting: Setting, confidence: fmpq, digits: int) -> fmp
             advance(bits**3)
         confirmed = False
         while not confirmed:
-            bits += 16 + (bits - ladder[-1])
+            bits += 16 + (bits - ladder[-1])  # more nodes, and a wider window
             t, error = _solve(setting, confidence, t, bits)
             confirmed = error < arb(2) ** -goal
     return to_fmpq(t)

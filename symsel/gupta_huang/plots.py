@@ -15,7 +15,7 @@ from symsel.render.plot import COLOURS, figure, plain
 lazy from symsel.gupta_huang.comparison import Comparison
 lazy from symsel.gupta_huang.screening import Screening
 
-MOST_NAMES = 60  # more variables than this are drawn, but not named
+MOST_NAMES = 100  # more variables than this are drawn, but not named
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95, 0.99)
 MARKERS, LINES = "os^D", ("-", "--", "-.", ":")
 

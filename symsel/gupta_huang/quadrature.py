@@ -80,16 +80,19 @@ class Miss:
     def _nodes(self, low: arb, high: arb) -> list[tuple[arb, arb]]:
         if not low < high:
             return []
-        middle, half = (high + low) / 2, (high - low) / 2
-        rule = _legendre(8 * (self.bits // 8 + 1), 64 * (self.precision // 64 + 1))
-        return [(middle + half * x, half * weight) for x, weight in rule]
+        # Long rules are dear to make, so at many bits a shorter one is used four times.
+        panels, count = (1, self.bits) if self.bits < 400 else (4, self.bits * 3 // 8)
+        rule = _legendre(8 * (count // 8 + 1), 64 * (self.precision // 64 + 1))
+        half = (high - low) / (2 * panels)
+        middles = [low + (2 * i + 1) * half for i in range(panels)]
+        return [(middle + half * x, half * weight) for middle in middles for x, weight in rule]
 
     def _chi(self, u: arb) -> arb:
         return ((self.m - 1) * u.log() - u * u / 2 - self.log_norm).exp()
 
     def _q(self, s: arb) -> arb:
         """Return P(|Z| < s)."""
-        return (((self.mu - s) / self.root_2).erfc() - ((self.mu + s) / self.root_2).erfc()) / 2
+        return (((s - self.mu) / self.root_2).erf() + ((s + self.mu) / self.root_2).erf()) / 2
 
     def _f(self, s: arb) -> arb:
         """Return q′(s), the density of |Z|."""

@@ -89,7 +89,7 @@ def _promise(found: Screening) -> list[Template]:
         )
     else:
         text += t"Whatever the coefficients, all inferior models are rejected with probability at "
-        text += t"least {p_star}."
+        text += t"least {p_star}. The rule errs on the side of keeping: it is no significance test."
     counts = t"The expected number of inferior models that pass, $E(T₁)$, is at most "
     counts += t"{rule.figure(found.sup_t1)}."
     if found.superior is not None:
@@ -106,8 +106,9 @@ def _promise(found: Screening) -> list[Template]:
     return [text, counts]
 
 
-def _ratio(delta: fmpq) -> str:
-    return shortest(1 / delta)
+def _ratio(delta: fmpq) -> Cell:
+    text = shortest(1 / delta)
+    return text if len(text) < 7 and "/" not in text else Figure(1 / delta)
 
 
 def _listed(names: Sequence[str], word: str) -> str:

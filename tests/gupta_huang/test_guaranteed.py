@@ -52,6 +52,13 @@ def test_one_variable_gives_the_noncentral_quantile_to_60_digits(n, rule, confid
         assert mpmath.re(low) < 1 - mpmath.mpf(confidence) < mpmath.re(high)
 
 
+@pytest.mark.parametrize("rule", ["R", "R'"])
+def test_150_digits(rule):
+    c = guaranteed_constant(n=11, k=1, inferior=0.5, confidence=0.75, rule=rule, digits=150)
+    with mpmath.workdps(170):
+        assert abs(poisson_mixture(c, 11, mpmath.mpf(0.5), rule) - 0.25) < 1e-155
+
+
 def test_many_variables_to_40_digits_by_parts():
     """The same integral, over |Z| and against the chi-square distribution function."""
     c = guaranteed_constant(n=30, k=5, inferior=0.5, confidence=0.95, rule="R", digits=40)
