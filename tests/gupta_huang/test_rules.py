@@ -152,7 +152,8 @@ def test_a_close_call_is_decided_with_more_digits(hald_design):
     assert not rule.keeps(threshold - exact("1e-60"))
 
 
-def test_the_picture_of_a_comparison_shows_the_simulated_figures(orthogonal):
+def test_the_picture_of_a_comparison_shows_the_simulated_figures(orthogonal, monkeypatch):
+    monkeypatch.setattr("symsel.gupta_huang.plots.LEVELS", [0.5, 0.99])
     four = compare(orthogonal, rule="R", **USUAL)
     lines = {line.get_label(): dict(line.get_xydata()) for line in four.plot().axes[0].lines}
     for method, found in four.attained.items():

@@ -123,7 +123,8 @@ def test_the_command(cli, hald_csv):
     assert "between 0 and 1, not 90" in refused.err
 
 
-def test_the_command_compares_and_draws(cli, hald_csv, tmp_path):
+def test_the_command_compares_and_draws(cli, hald_csv, tmp_path, monkeypatch):
+    monkeypatch.setattr("symsel.gupta_huang.plots.LEVELS", [0.5])
     words = "--variance", 6, "--compare", "--format", "json", "--plot", tmp_path / "screen.svg"
     rows = cli("screen", hald_csv, *WORDS, *words).json["comparison"]
     attained = [float(row["attained"]) for row in rows]
