@@ -291,6 +291,7 @@ def test_too_few_rows_for_the_moments():
         ({"costs": {"Age": 1}}, "no variable 'Age'"),
         ({"costs": {"Girth": 1, "girth": 2}}, "given twice"),
         ({"costs": lambda keep: None}, "the cost of {"),
+        ({"costs": len, "cost": 1}, "fills the gaps"),
         ({"force": ["Volume"]}, "no variable 'Volume'"),
         ({"top": 0}, "at least 1"),
         ({"degree": 1.5}, "whole number"),

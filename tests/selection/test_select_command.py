@@ -59,6 +59,7 @@ def test_json_has_the_results_attributes(cli, trees):
     assert (data["n"], data["dropped_rows"], data["degree"], data["by"]) == (31, 0, 2, "exact")
     assert (data["best"], data["ties"], len(data["subsets"])) == (["Girth"], [], 4)
     assert list(data["coefficients"])[3:5] == ["Girth^2", "Girth*Height"]
+    assert data["predictor"]["Girth^2"].startswith("0.227807")
     result = select(dataset("trees"), response="Volume")
     assert all(hasattr(result, key) for key in data)
 

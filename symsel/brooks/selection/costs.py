@@ -94,6 +94,8 @@ def read_costs(costs: Any, names: Sequence[str], forced: Subset, other: Any = No
         return None if other is None else read_costs(other, names, forced)
     if hasattr(costs, "items"):
         return Prices(_by_name(costs, names, other))
+    if other is not None:
+        raise SymselError("cost fills the gaps in a dict of costs, and these costs have none")
     if callable(costs) and not getattr(costs, "is_Atom", False):
         if len(names) - len(forced) > MAX_OPEN:
             raise TooLarge(

@@ -46,6 +46,7 @@ class Loss:
         self.base = self  # or the loss of which this is a multiple
         self._remembered = lru_cache(maxsize=4096)(self._loss)
         self.bracket = lru_cache(maxsize=4096)(self._bracket)
+        self._last_predictor = lru_cache(maxsize=1)(self._predictor)
 
     def __call__(self, kept: Subset) -> fmpq:
         return fmpq(0) if self.needed.issubset(kept) else self._remembered(kept)
@@ -65,7 +66,7 @@ class Loss:
         """Return the best predictor from x_I, whose coefficients are θ_I + B_JIᵀ θ_J."""
         if self.needed.issubset(kept):
             return {self.terms[k]: self.theta[k] for k in self._phi_I(kept)}
-        return self._predictor(kept)
+        return self._last_predictor(kept)
 
     def is_additive(self) -> bool:
         """Say whether each variable has a loss of its own: degree 1, and no correlation."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sympy import oo
 
+from symsel.algebra.monomials import label
 from symsel.algebra.numbers import decimal
 from symsel.brooks.selection.costs import Prices
 from symsel.brooks.selection.findings import FIGURES, Difference, Row, Step
@@ -96,8 +97,8 @@ def _by_total(result: Selection) -> Iterator[Block]:
     if max(map(len, labels)) > LONG:
         labels = ["the best", *(change(best.keep, row.keep) for row in rows[1:])]
     cells: list[list[Cell]] = [
-        [label, row.figure("total", digits), Figure(row.cost), *_figures(row, digits)]
-        for label, row in zip(labels, rows, strict=True)
+        [name, row.figure("total", digits), Figure(row.cost), *_figures(row, digits)]
+        for name, row in zip(labels, rows, strict=True)
     ]
     yield Table(["keep", "total", "cost", *FIGURES], cells)
 
@@ -117,8 +118,8 @@ def _by_size(result: Selection, path: Sequence[Step]) -> Iterator[Block]:
     ]
     shown = 5 if _width(figures) + min(20, max(map(len, labels))) <= ROOM else 4
     cells: list[list[Cell]] = [
-        [step.size, label, *row[:shown]]
-        for step, label, row in zip(path, labels, figures, strict=True)
+        [step.size, name, *row[:shown]]
+        for step, name, row in zip(path, labels, figures, strict=True)
     ]
     yield Paragraph(text + _ties(result))
     header: list[Prose] = [*FIGURES, t"$c$ from", "to"]
@@ -160,6 +161,8 @@ def _ties(result: Selection) -> Template:
 
 def _compared(result: Selection) -> Iterator[Block]:
     if result.comparison is None:
+        if result.complete and {"exact", "approx"} <= result.findings.setting.losses.keys():
+            yield Paragraph("Whether exact and approx choose alike was not settled.")
         return
     ours, theirs, differences = result.by, result.comparison.by, result.comparison.differences
     if not differences:
@@ -214,10 +217,12 @@ def _predictor(result: Selection) -> Iterator[Block]:
 
 def _data(result: Selection) -> dict[str, Any]:
     keys = "n dropped_rows response variables forced degree by coefficients rss best ties"
-    keys += " more_ties cost_path complete gap comparison predictor predictions notes"
+    keys += " more_ties cost_path complete gap comparison predictions notes"
     data = {key: _plain(getattr(result, key)) for key in keys.split()}
     subsets = [row.fields(result.digits) for row in result.subsets]
-    return data | {"subsets": subsets, "predictor": Figure(result.predictor)}
+    polynomial = result.findings.loss.predictor(result.subsets[0].positions)
+    predictor = {label(term, result.variables): value for term, value in polynomial.items()}
+    return data | {"subsets": subsets, "predictor": predictor}
 
 
 def _plain(value: Any) -> Any:

@@ -36,7 +36,8 @@ class Setting:
 def read_theta(theta: Any, names: Sequence[str], terms: Sequence[Monomial]) -> Polynomial:
     """Return E(θ), given as a list in the order of φ, or as a dict in which absent terms are 0."""
     if not hasattr(theta, "items"):
-        values = list(theta) if hasattr(theta, "__len__") and not isinstance(theta, str) else []
+        listed = hasattr(theta, "__len__") and getattr(theta, "ndim", 1)
+        values = list(theta) if listed and not isinstance(theta, str) else []
         if len(values) != len(terms):
             labels = listing([label(t, names) for t in terms])
             raise SymselError(f"theta must be a dict, or {len(terms)} numbers for {labels}")
