@@ -175,6 +175,15 @@ def test_the_margin_covers_the_rounding(digits):
             assert nodes.bare[0] <= float(losses[()] / unit)
 
 
+@pytest.mark.parametrize("exponent", range(318, 326))
+def test_coefficients_at_the_edge_of_underflow(exponent):
+    x, theta = problem("random", 7, 1, random.Random(0))
+    theta = {term: value / (1 if term[0] else 10**exponent) for term, value in theta.items()}
+    losses = refits(x, theta, ())
+    best = [min((kept for kept in losses if len(kept) == k), key=losses.get) for k in range(8)]
+    assert search(loss_of(x, theta), None, (), 1, 60).subsets == best
+
+
 def identity(r):
     return lambda terms: fmpq_mat([[int(i == j) for j in range(r + 1)] for i in range(r + 1)])
 

@@ -72,9 +72,10 @@ class Basis:
         Cutting θ to 200 bits moves Q by a share below 2⁻¹⁹⁸ u √(tr H), which is under 10⁻⁵⁰.
         """
         inside = np.isin(self.rows, I)
-        if self.H.dtype == object or inside.all() or not inside.any():
+        dropped = [x for x, kept in zip(self.theta, inside, strict=True) if x and not kept]
+        if self.H.dtype == object or not dropped or not inside.any():
             return None
-        shift = 200 - max(_log2(x) for x, kept in zip(self.theta, inside, strict=True) if not kept)
+        shift = 200 - max(map(_log2, dropped))
         e = np.array([int((x * TWO**shift).floor()) for x in self.theta], object) * ~inside
         top = max(self.halves)
         weights = np.array([1 << top - half for half in self.halves], object)
@@ -144,7 +145,7 @@ def _decorrelated(
 
 def _log2(x: fmpq) -> int:
     """Return log₂|x|, to within 1."""
-    return x.p.bit_length() - x.q.bit_length() if x else -(2**62)
+    return x.p.bit_length() - x.q.bit_length()
 
 
 def _short(x: fmpq) -> fmpq:

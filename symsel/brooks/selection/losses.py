@@ -19,8 +19,10 @@ type Polynomial = dict[Monomial, fmpq]
 
 
 class _Whole(NamedTuple):
-    """M = ``M``/``scale`` and g = ``g``/(``g_scale`` ``scale``). A solve with g's long denominators
-    left in would carry them into M, and take ten times as long."""
+    """M and g in whole numbers: M = ``M``/``scale``, and g = ``g``/(``g_scale`` · ``scale``).
+
+    A solve would carry g's long denominators into M, and take ten times as long.
+    """
 
     M: fmpz_mat
     g: fmpz_mat
@@ -105,9 +107,8 @@ class Loss:
     @cached_property
     def _whole(self) -> _Whole:
         M, scale = self.moments().numer_denom()
-        return _Whole(
-            M, *(fmpq_mat(M) * fmpq_mat(len(self.theta), 1, self.theta)).numer_denom(), scale
-        )
+        g = fmpq_mat(M) * fmpq_mat([self.theta]).transpose()
+        return _Whole(M, *g.numer_denom(), scale)
 
     @cached_property
     def _all(self) -> fmpq:

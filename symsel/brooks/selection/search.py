@@ -54,7 +54,8 @@ def search(
             while pool:
                 leaders.check_time()
                 pool.replace(list(_children(pool.next(), leaders)))
-                step(-then + (then := time.monotonic()))
+                before, then = then, time.monotonic()
+                step(then - before)
             return Found([kept for k in range(goal.classes) for kept in leaders.best(k)])
         except TimeoutError:
             gap = exact(leaders.stop(map(_prospects, pool))) * unit

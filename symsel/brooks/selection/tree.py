@@ -146,7 +146,7 @@ class Nodes:
         z = 1 / np.sqrt(H.diagonal(0, 1, 2))
         t = abs(theta) * z
         mean = t.sum(axis=1, keepdims=True) / t.shape[1]
-        z *= np.where(mean > 0, 10 * t + mean, 1)  # near the best y, where the argument is tight
+        z *= 1 + 10 * t / np.where(mean > 0, mean, 1)  # near the best y, where the bound is tight
         signs = np.where(theta < 0, -1, 1).astype(H.dtype)
         twice = (abs(H) @ z[..., None])[..., 0] + signs * (H @ (signs * z)[..., None])[..., 0]
         g = np.asarray(2 * theta**2 * (z / twice), float)
